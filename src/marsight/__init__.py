@@ -1,0 +1,46 @@
+"""What a Mars rover image shows, what the ground is made of, and whether to drive on.
+
+for result in marsight.load().analyze("images/"):
+    print(result.path, result.scene, result.action)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from marsight.errors import DataError, MarsightError, ModelError, ProductError
+
+if TYPE_CHECKING:
+    from marsight.evaluation import evaluate
+    from marsight.products import read_frame
+    from marsight.report.folder import write_results
+    from marsight.runtime.model import Model, load
+    from marsight.runtime.result import Result
+
+__all__ = [
+    "DataError",
+    "MarsightError",
+    "Model",
+    "ModelError",
+    "ProductError",
+    "Result",
+    "evaluate",
+    "load",
+    "read_frame",
+    "write_results",
+]
+
+# Imported on first use, so that a command pays only for what it runs.
+_HOMES = {
+    "Model": "runtime.model",
+    "Result": "runtime.result",
+    "evaluate": "evaluation",
+    "load": "runtime.model",
+    "read_frame": "products",
+    "write_results": "report.folder",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'marsight' has no attribute {name!r}")
+    return getattr(import_module(f"marsight.{_HOMES[name]}"), name)

@@ -1,0 +1,3 @@
+from marsight.cli import main
+
+main()

@@ -1,0 +1,83 @@
+"""JPEG, PNG, TIFF and their kin. Pillow reads them, except where it would drop the low byte of deep samples."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import ExifTags, Image, JpegImagePlugin, PngImagePlugin
+
+from marsight.arrays import Samples
+from marsight.products.frame import Raster, bands_last, check_size
+
+_PNG_DEPTH_BYTE = 24
+
+
+def read_jpeg(path: Path, min_side: int | None, grey: bool) -> Raster:
+    with JpegImagePlugin.JpegImageFile(path) as image:
+        width, height = image.size
+        check_size(height, width)
+        # A one-band file may be a mosaic, whose colour only a full decoding keeps.
+        one_band = image.mode == "L"
+        image.draft("L" if grey else None, (min_side, min_side) if min_side and (grey or not one_band) else None)
+        dropped = grey and not (one_band and image.size == (width, height))
+        orientation = _orientation(image)
+        samples = _upright(_samples(image), orientation)
+    shape = (width, height) if orientation in range(5, 9) else (height, width)
+    return Raster(samples, full_shape=shape, colour_dropped=dropped)
+
+
+def read_png(path: Path, head: bytes) -> Raster:
+    with PngImagePlugin.PngImageFile(path) as image:
+        check_size(image.height, image.width)
+        if head[_PNG_DEPTH_BYTE] == 16 and image.mode in ("RGB", "RGBA", "LA"):
+            import imagecodecs
+
+            return Raster(_upright(imagecodecs.png_decode(path.read_bytes()), _orientation(image)))
+        return from_pillow(image)
+
+
+def read_tiff(path: Path) -> Raster:
+    import tifffile
+    from PIL import TiffImagePlugin
+
+    with tifffile.TiffFile(path) as file:
+        page = file.pages.first
+        check_size(page.imagelength, page.imagewidth)
+        if page.bitspersample > 8 or "GDAL_NODATA" in page.tags:
+            samples = _upright(bands_last(page.asarray()), int(page.tags.valueof("Orientation", 1)))
+            if "GDAL_NODATA" not in page.tags:
+                return Raster(samples)
+            return Raster(samples, np.atleast_3d(samples == page.nodata).all(axis=2))
+    with TiffImagePlugin.TiffImageFile(path) as image:
+        return from_pillow(image)
+
+
+def read_other(path: Path) -> Raster:
+    with Image.open(path, formats=["BMP", "GIF", "PPM", "WEBP"]) as image:
+        check_size(image.height, image.width)
+        return from_pillow(image)
+
+
+def from_pillow(image: Image.Image) -> Raster:
+    samples = _samples(image)  # first, because loading a TIFF turns it and clears its tag
+    return Raster(_upright(samples, _orientation(image)))
+
+
+def _samples(image: Image.Image) -> Samples:
+    if image.mode.startswith(("I", "F")):
+        return np.asarray(image)
+    mode = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
+    return np.asarray(image if image.mode == mode else image.convert(mode))
+
+
+def _orientation(image: Image.Image) -> int:
+    value = image.getexif().get(ExifTags.Base.Orientation, 1)
+    return value if isinstance(value, int) else 1
+
+
+def _upright(samples: Samples, orientation: int) -> Samples:
+    """Apply an EXIF orientation, so that a mask lines up with the picture as viewers show it."""
+    if orientation in (5, 6, 7, 8):
+        samples = samples.swapaxes(0, 1)
+    if orientation in (2, 3, 6, 7):
+        samples = samples[:, ::-1]
+    return samples[::-1] if orientation in (3, 4, 7, 8) else samples

@@ -1,0 +1,87 @@
+"""One entry point for everything that holds a picture. A file's format is told by its bytes, not its name."""
+
+import os
+import stat
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+from PIL import Image
+
+from marsight.arrays import Samples
+from marsight.errors import ProductError
+from marsight.products import rasters
+from marsight.products.discovery import label_beside
+from marsight.products.frame import Frame, Raster, bands_last, to_frame
+from marsight.products.names import parse_name
+
+Source: TypeAlias = str | os.PathLike[str] | Samples | Image.Image
+
+_TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_OTHER_RASTERS = (b"BM", b"GIF8", b"RIFF", b"P5\n", b"P6\n", b"P5 ", b"P6 ")
+_PDS_MARKS = (b"PDS_VERSION_ID", b"ODL_VERSION_ID", b"CCSD3ZF", b"PDS.NASA.GOV/PDS4")
+
+
+def read_frame(source: Source, *, min_side: int | None = None, grey: bool = False) -> Frame:
+    """Read a file, array or PIL image, or raise ProductError.
+
+    `min_side` and `grey` say how little the caller needs, which lets a JPEG be decoded several times faster.
+    """
+    try:
+        if isinstance(source, np.ndarray):
+            return to_frame(_from_array(source))
+        if isinstance(source, Image.Image):
+            return to_frame(rasters.from_pillow(source))
+        return to_frame(_from_file(Path(source), min_side, grey))
+    except ProductError:
+        raise
+    except MemoryError as error:
+        raise ProductError("there is not enough memory to decode the image; reduce or cut it") from error
+    except Exception as error:  # decoders meet damage with many kinds of exception
+        if isinstance(error, OSError) and error.strerror:
+            raise ProductError(f"the file cannot be opened: {error.strerror.lower()}") from error
+        raise ProductError(f"the file is damaged or cut short ({error}); copy or download it again") from error
+
+
+def _from_array(array: Samples) -> Raster:
+    missing = np.atleast_3d(bands_last(np.ma.getmaskarray(array))).any(axis=2) if np.ma.is_masked(array) else None
+    return Raster(np.asarray(array), missing)
+
+
+def _from_file(path: Path, min_side: int | None, grey: bool) -> Raster:
+    if not stat.S_ISREG(path.stat().st_mode):
+        raise ProductError("this is not a regular file")
+    named = parse_name(path.name)
+    if not named.picture:
+        raise ProductError("by its name this product holds ranges, masks or statistics, not a picture")
+    with path.open("rb") as file:
+        head = file.read(4096)
+    if not head:
+        raise ProductError("the file is empty; copy or download it again")
+    if head.startswith(b"\xff\xd8\xff"):
+        raster = rasters.read_jpeg(path, min_side, grey)
+    elif head.startswith(b"\x89PNG\r\n"):
+        raster = rasters.read_png(path, head)
+    elif head.startswith(_TIFF):
+        raster = rasters.read_tiff(path)
+    elif head.lstrip().lower().startswith((b"<!doctype html", b"<html")):
+        raise ProductError("the file is a web page, not an image: the download probably failed; fetch it again")
+    elif (label := _label_of(path, head)) is not None:
+        from marsight.products.pds import read_pds
+
+        return read_pds(path, label, named)
+    elif head.startswith(_OTHER_RASTERS):
+        raster = rasters.read_other(path)
+    elif head.startswith(b"LBLSIZE"):
+        raise ProductError("this is a VICAR file without a PDS label; use the product's PDS version")
+    else:
+        raise ProductError(
+            "the file is not JPEG, PNG or TIFF, and has no PDS label; if it is PDS data, put its label beside it"
+        )
+    return replace(raster, identity=named)
+
+
+def _label_of(path: Path, head: bytes) -> Path | None:
+    """The file itself if it is, or starts with, a PDS label; else a detached label of the same name."""
+    return path if any(mark in head.upper() for mark in _PDS_MARKS) else label_beside(path)

@@ -1,0 +1,39 @@
+"""Samples of any depth become 8-bit grey levels."""
+
+import numpy as np
+
+from marsight.arrays import Bytes, Flags, Samples
+
+# Floating-point products mark missing pixels with values near the end of their range.
+_LARGEST_MEASUREMENT = 1e30
+_PROBE_SIDE = 256
+
+
+def to_bytes(samples: Samples, missing: Flags | None) -> tuple[Bytes, Flags | None]:
+    """Scale by the data's own range: "16-bit" maxima run from 255 to 65535, and label statistics can be stale."""
+    if samples.dtype.kind == "f":
+        unreal = ~(np.abs(samples) < min(_LARGEST_MEASUREMENT, float(np.finfo(samples.dtype).max)))
+        unreal = unreal.any(axis=2) if unreal.ndim == 3 else unreal
+        missing = unreal if missing is None else missing | unreal
+    if missing is not None and not missing.any():
+        missing = None
+    if samples.dtype == np.uint8:
+        return samples, missing
+
+    black, white = _range(samples, missing)
+    with np.errstate(over="ignore", invalid="ignore"):  # only missing pixels overflow
+        levels = np.subtract(samples, black, dtype=np.float32)
+        levels *= 255 / (white - black)
+        return np.rint(levels, out=levels).clip(0, 255, out=levels).astype(np.uint8), missing
+
+
+def _range(samples: Samples, missing: Flags | None) -> tuple[float, float]:
+    step = max(1, min(samples.shape[:2]) // _PROBE_SIDE) | 1  # odd, to meet every colour of a mosaic
+    probe = samples[::step, ::step] if missing is None else samples[::step, ::step][~missing[::step, ::step]]
+    if probe.size == 0:
+        return 0, 255
+    low, high = (float(value) for value in np.percentile(probe.astype(np.float64), [0.05, 99.95]))
+    if high <= low or (samples.dtype.kind in "iu" and probe.min() >= 0 and probe.max() <= 255):
+        return 0, max(high, 255)  # flat, or 8-bit values in a wider type
+    # Zero stays black, which keeps tone and colour, unless the picture would then get under a quarter of the levels.
+    return min(low, max(0, high - 4 * (high - low))), high

@@ -1,0 +1,36 @@
+"""The base of all typed settings."""
+
+import difflib
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from marsight.errors import ModelError
+
+
+class Settings(BaseModel):
+    """Frozen, and strict about keys: an unknown one is an error that offers the near match."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, values: Any) -> Any:
+        for key in values if isinstance(values, dict) else ():
+            if key not in cls.model_fields:
+                near = difflib.get_close_matches(str(key), cls.model_fields, n=1)
+                hint = f'did you mean "{near[0]}"?' if near else f"the keys are {', '.join(cls.model_fields)}"
+                raise ValueError(f'unknown key "{key}"; {hint}')
+        return values
+
+    @classmethod
+    def checked(cls, values: Any, origin: str) -> Self:
+        """Validate what a user wrote, naming `origin` and each wrong key in the error."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            faults = [
+                f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].removeprefix('Value error, ')}".removeprefix(": ")
+                for fault in error.errors()
+            ]
+            raise ModelError(f"{origin}: {'; '.join(faults)}") from None
