@@ -1,0 +1,1 @@
+"""A Frame becomes a Result. Needs neither torch nor a network."""

@@ -1,0 +1,95 @@
+"""The area rule: from the shares of a mask to a verdict and its reason."""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from marsight.arrays import Bytes
+from marsight.settings import Settings
+from marsight.vocabulary import BIG_ROCK, NOT_TERRAIN, SAND, Area
+
+Share = Annotated[float, Field(gt=0, le=1)]
+
+
+class Limits(Settings):
+    """Shares at which the verdict changes. `min_ground` is of the frame, the others of its terrain."""
+
+    min_ground: Share = 0.10
+    sand_report: Share = 0.05
+    sand_dangerous: Share = 0.30
+    big_rock_report: Share = 0.01
+    big_rock_dangerous: Share = 0.05
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.sand_report > self.sand_dangerous or self.big_rock_report > self.big_rock_dangerous:
+            raise ValueError("a report limit is above its dangerous limit; set both")
+        return self
+
+
+@dataclass(frozen=True)
+class Shares:
+    ground: float
+    sand: float
+    big_rock: float
+
+    @classmethod
+    def of(cls, mask: Bytes) -> Self:
+        terrain = int(np.count_nonzero(mask != NOT_TERRAIN))
+        sand, big_rock = (int(np.count_nonzero(mask == code)) / max(terrain, 1) for code in (SAND, BIG_ROCK))
+        return cls(terrain / mask.size, sand, big_rock)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    area: Area
+    reason: str
+
+
+def apply_rule(shares: Shares, limits: Limits) -> Verdict:
+    if shares.ground < limits.min_ground:
+        return Verdict(
+            "unknown", f"Only {_percent(shares.ground)} of the frame is terrain, under {_limit(limits.min_ground)}."
+        )
+    steps: list[tuple[Area, float, float]] = [
+        ("dangerous", limits.sand_dangerous, limits.big_rock_dangerous),
+        ("report", limits.sand_report, limits.big_rock_report),
+    ]
+    for area, sand_limit, rock_limit in steps:
+        hazards = [("Sand", shares.sand, sand_limit), ("Big rock", shares.big_rock, rock_limit)]
+        name, share, limit = max(hazards, key=lambda hazard: hazard[1] / hazard[2])
+        if share >= limit:
+            return Verdict(area, f"{name} is {_percent(share)} of the terrain, at or over {_limit(limit)}.")
+    return Verdict(
+        "safe",
+        f"Sand is {_percent(shares.sand)} and big rock {_percent(shares.big_rock)} of the terrain, "
+        f"under {_limit(limits.sand_report)} and {_limit(limits.big_rock_report)}.",
+    )
+
+
+def apply_rule_carefully(shares: Shares, expected: Shares, limits: Limits, caution: float) -> Verdict:
+    """The rule, except that `safe` becomes `report` where hazards are likely though the mask does not show them.
+
+    `expected` weighs every pixel by its probabilities, so it counts rocks and sand that were only the second guess.
+    """
+    verdict = apply_rule(shares, limits)
+    if verdict.area == "safe":
+        for name, share, limit in (
+            ("sand", expected.sand, limits.sand_report),
+            ("big rock", expected.big_rock, limits.big_rock_report),
+        ):
+            if share * caution >= limit:
+                return Verdict("report", f"The model is unsure: {_percent(share)} of the terrain may be {name}.")
+    return verdict
+
+
+def _percent(share: float) -> str:
+    """Rounded down, so that a share under a limit never prints as the limit."""
+    return f"{math.floor(share * 1000 + 1e-9) / 10:.1f}%"
+
+
+def _limit(share: float) -> str:
+    return f"{share * 100:.4g}%"

@@ -1,0 +1,48 @@
+"""The ONNX Runtime session."""
+
+import threading
+from dataclasses import dataclass
+
+import onnxruntime
+
+from marsight.arrays import Bytes, Floats
+from marsight.errors import ModelError
+from marsight.runtime.preprocessing import standardize
+
+onnxruntime.disable_telemetry_events()
+
+
+@dataclass(frozen=True)
+class Outputs:
+    embedding: Floats | None
+    terrain: Floats | None
+
+
+class Network:
+    """Runs one picture at a time, so that no answer depends on its neighbours. Safe to call from several threads."""
+
+    def __init__(self, graph: bytes) -> None:
+        self._graph = graph
+        self._sessions: dict[int, tuple[onnxruntime.InferenceSession, list[str]]] = {}
+        self._lock = threading.Lock()
+
+    def run(self, grey: Bytes, threads: int) -> Outputs:
+        session, names = self._session(threads)
+        arrays = session.run(names, {"image": standardize(grey)[None, None]})
+        outputs = {name: array[0] for name, array in zip(names, arrays, strict=True)}
+        return Outputs(outputs.get("embedding"), outputs.get("terrain"))
+
+    def _session(self, threads: int) -> tuple[onnxruntime.InferenceSession, list[str]]:
+        with self._lock:
+            if threads not in self._sessions:
+                options = onnxruntime.SessionOptions()
+                options.intra_op_num_threads = threads
+                options.log_severity_level = 3
+                # Idle threads otherwise spin on after a frame, and take the core that decodes the next.
+                options.add_session_config_entry("session.force_spinning_stop", "1")
+                try:
+                    session = onnxruntime.InferenceSession(self._graph, options, ["CPUExecutionProvider"])
+                except Exception as error:  # ONNX Runtime's errors share no narrower base
+                    raise ModelError(f"ONNX Runtime cannot load the model's graph: {error}") from error
+                self._sessions[threads] = session, [output.name for output in session.get_outputs()]
+            return self._sessions[threads]

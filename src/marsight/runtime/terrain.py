@@ -1,0 +1,68 @@
+"""From the network's terrain logits to a mask."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from marsight.arrays import Bytes, Flags, Floats
+from marsight.runtime.area import Shares
+from marsight.runtime.preprocessing import BLACK
+from marsight.settings import Settings
+from marsight.vocabulary import BIG_ROCK, NOT_TERRAIN, SAND, TERRAINS
+
+_CLASSES = len(TERRAINS)
+
+
+class TerrainSettings(Settings):
+    """How to read logits of shape (5, height, width): the four classes, then whether the pixel is terrain at all."""
+
+    class_offsets: tuple[float, float, float, float] = (0, 0, 0, 0)
+    terrain_cut: Annotated[float, Field(gt=0, lt=1)] = 0.1
+    """Below this probability a pixel is not terrain. It is low because AI4Mars leaves disputed ground unlabelled
+    along with sky and rover, and disputed ground is often a hazard."""
+    caution: Annotated[float, Field(ge=0)] = 0
+    """The weight of hazards that are likely but not in the mask. See `apply_rule_carefully`."""
+
+
+def classify(logits: Floats, settings: TerrainSettings) -> Bytes:
+    # Running comparisons of whole planes are several times faster than argmax across them.
+    best = logits[0] + settings.class_offsets[0]
+    codes = np.zeros(best.shape, np.uint8)
+    for code in range(1, _CLASSES):
+        score = logits[code] + settings.class_offsets[code]
+        np.putmask(codes, score > best, code)
+        np.maximum(best, score, out=best)
+    cut = float(np.log(settings.terrain_cut / (1 - settings.terrain_cut)))
+    np.putmask(codes, ~(logits[_CLASSES] >= cut), NOT_TERRAIN)
+    return codes
+
+
+def expected_shares(logits: Floats, settings: TerrainSettings) -> Shares:
+    """The shares with every pixel weighed by its probabilities, on a quarter of the rows and columns."""
+    coarse = logits[:, 2::4, 2::4].reshape(_CLASSES + 1, -1)
+    scores = coarse[:_CLASSES] + np.array(settings.class_offsets, np.float32)[:, None]
+    odds = np.exp(scores - scores.max(axis=0))
+    terrain = 0.5 + 0.5 * np.tanh(coarse[_CLASSES] / 2)
+    amounts = (odds * (terrain / odds.sum(axis=0))).sum(axis=1)
+    total = max(float(amounts.sum()), 1e-6)
+    return Shares(total / terrain.size, float(amounts[SAND]) / total, float(amounts[BIG_ROCK]) / total)
+
+
+def black_border(grey: Bytes) -> Flags | None:
+    """Black that reaches an edge in a straight line: a panorama's fill or a camera's dark columns, but no shadow
+    inside the picture."""
+    black = grey <= BLACK
+    if not (black[0].any() or black[-1].any() or black[:, 0].any() or black[:, -1].any()):
+        return None
+    border = np.zeros_like(black)
+    for view, marks in ((black, border), (black.T, border.T)):
+        marks |= np.logical_and.accumulate(view)
+        marks |= np.logical_and.accumulate(view[::-1])[::-1]
+    return border
+
+
+def resize_codes(codes: Bytes, shape: tuple[int, int]) -> Bytes:
+    """Nearest-neighbour resizing, pixel centre to pixel centre."""
+    rows, columns = ((2 * np.arange(new) + 1) * old // (2 * new) for new, old in zip(shape, codes.shape, strict=True))
+    return codes.take(columns, axis=1).take(rows, axis=0)
