@@ -1,0 +1,1 @@
+"""Labelled frames: the public layouts, users' folders and label files, and the tools that build a set."""

@@ -1,0 +1,128 @@
+"""Label files: CSV as spreadsheets save it, with a `file` and a `class` column."""
+
+import csv
+import difflib
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from marsight.datasets.sample import SPLITS
+from marsight.errors import DataError
+from marsight.spreadsheet import unguard
+
+_HEADINGS = {
+    **dict.fromkeys(("file", "filename", "file_name", "path", "image", "image_name", "name"), "file"),
+    **dict.fromkeys(("class", "label", "scene", "category"), "class"),
+}
+_MOST_FAULTS = 10
+_SPLIT_NAMES = {"training": "train", "validation": "val", "valid": "val", "testing": "test"}
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int
+    """As a spreadsheet counts rows."""
+    file: str
+    label: str
+    split: str | None
+    columns: Mapping[str, str]
+
+
+def class_key(name: str) -> str:
+    """Equal for names that differ only in letter case, or in spaces, hyphens and underscores."""
+    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+
+
+def known_classes(labels: Sequence[tuple[str, str]], classes: Sequence[str]) -> list[str]:
+    """Spell each label as in `classes`. `labels` are (where it stands, label) pairs."""
+    known = {class_key(name): name for name in classes}
+    faults = []
+    for place, label in labels:
+        if class_key(label) not in known:
+            near = difflib.get_close_matches(class_key(label), known, n=1) if len(faults) < _MOST_FAULTS else []
+            hint = f'did you mean "{known[near[0]]}"?' if near else f"the classes are {', '.join(classes) or 'none'}"
+            faults.append(f'{place}: unknown class "{label}"; {hint}')
+    _refuse(faults)
+    return [known[class_key(label)] for _, label in labels]
+
+
+def read_rows(path: Path) -> list[Row]:
+    """Read a label file. The first spelling of a class stands for all its others."""
+    headings, records = _table(path)
+    spellings: dict[str, str] = {}
+    rows, faults = [], []
+    for number, record in records:
+        cells = {heading: unguard(cell.strip()) for heading, cell in zip(headings, record, strict=False) if heading}
+        file, label = cells.pop("file", "").replace("\\", "/"), cells.pop("class", "")
+        if (_HEADINGS.get(class_key(file)), _HEADINGS.get(class_key(label))) == ("file", "class"):
+            continue  # the header again, where two sheets were joined
+        split = cells.pop("split", "").lower()
+        split = _SPLIT_NAMES.get(split, split)
+        if any(cell.strip() for cell in record[len(headings) :]):
+            faults.append((number, "it has more cells than the header; quote a name that holds the separator"))
+        elif not file or not label:
+            faults.append((number, f"the {'class' if file else 'file'} is empty"))
+        elif split and split not in SPLITS:
+            faults.append((number, f'unknown split "{split}"; use {", ".join(SPLITS)}'))
+        elif fault := _tidy_numbers(cells):
+            faults.append((number, fault))
+        else:
+            rows.append(Row(number, file, spellings.setdefault(class_key(label), label), split or None, cells))
+    refuse_rows(path, faults)
+    if not rows:
+        raise DataError(f"{path} has a header but no rows")
+    return rows
+
+
+def refuse_rows(path: Path, faults: Iterable[tuple[int, str]]) -> None:
+    _refuse([f"{path}, row {number}: {fault}" for number, fault in faults])
+
+
+def _refuse(faults: list[str]) -> None:
+    if faults:
+        more = [f"and {len(faults) - _MOST_FAULTS} more"] if len(faults) > _MOST_FAULTS else []
+        raise DataError("\n".join(faults[:_MOST_FAULTS] + more))
+
+
+def _tidy_numbers(cells: dict[str, str]) -> str | None:
+    for column in ("sol", "site"):
+        if text := cells.get(column):
+            # A whole number, perhaps with its thousands grouped or a zero fraction.
+            found = re.fullmatch(r"(\d{1,3}(?:[\s,.']\d{3})+|\d{1,9})(?:[.,]0{1,2})?", text)
+            if not found:
+                return f'the {column} "{text}" is not a whole number'
+            cells[column] = re.sub(r"\D", "", found[1])
+    return None
+
+
+def _table(path: Path) -> tuple[list[str], list[tuple[int, list[str]]]]:
+    """The header is the first row with both needed headings, under whichever separator gives one."""
+    try:
+        text = path.read_text("utf-8-sig")
+    except UnicodeDecodeError:
+        raise DataError(f'{path} is not UTF-8 text; save it as "CSV UTF-8"') from None
+    for separator in ",;\t|":
+        records = enumerate(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), 1)
+        try:
+            for _, record in records:
+                headings = _headings(path, record)
+                if "file" in headings and "class" in headings:
+                    return headings, [(number, cells) for number, cells in records if "".join(cells).strip()]
+        except csv.Error as error:
+            raise DataError(f"{path} cannot be read as CSV: {error}") from error
+    raise DataError(f'{path} has no header row with a "file" and a "class" column')
+
+
+def _headings(path: Path, record: list[str]) -> list[str]:
+    """Of several columns that could be the file or the class, the one whose heading is listed first is taken."""
+    headings = [class_key(cell) for cell in record]
+    for meaning in ("file", "class"):
+        if taken := next((name for name in _HEADINGS if _HEADINGS[name] == meaning and name in headings), None):
+            headings = [meaning if heading == taken else heading for heading in headings]
+    if "file" in headings and "class" in headings:
+        for heading in filter(None, headings):
+            if headings.count(heading) > 1:
+                raise DataError(f'{path} has two "{heading}" columns; remove or rename one')
+    return headings

@@ -1,0 +1,110 @@
+"""Users' own scene sets: a label file beside its images, or a folder for each class."""
+
+import csv
+import os
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from marsight.datasets.label_files import class_key, known_classes, read_rows, refuse_rows
+from marsight.datasets.sample import SPLITS, Dataset, Sample
+from marsight.errors import DataError
+from marsight.files import staged
+from marsight.products import find_products
+from marsight.spreadsheet import guard
+
+
+def open_label_file(path: Path, images: Path | None = None) -> Dataset:
+    """File names are relative to `images`, by default the label file's folder."""
+    finder = _Finder(images or path.parent)
+    samples: dict[Path, tuple[int, Sample]] = {}
+    faults = []
+    for row in read_rows(path):
+        found = finder.find(row.file)
+        if len(found) != 1:
+            problem = f"could be {found[0]} or {found[1]}; give its folder" if found else f"is not in {finder.folder}"
+            faults.append((row.number, f'the image "{row.file}" {problem}'))
+            continue
+        sample = Sample(found[0], row.label, split=row.split, columns=row.columns, origin=f"{path}, row {row.number}")
+        first_row, first = samples.setdefault(found[0], (row.number, sample))
+        if first != sample:
+            faults.append((row.number, f'"{row.file}" has another class or split in row {first_row}'))
+    refuse_rows(path, faults)
+    return Dataset(path.stem, finder.folder, tuple(sample for _, sample in samples.values()))
+
+
+class _Finder:
+    """Finds an image by its path or, failing that, by its name: in any case, folder and with or without extension."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def find(self, file: str) -> list[Path]:
+        if os.path.isfile(self.folder / file):
+            return [Path(os.path.normpath(self.folder / file))]
+        wanted = PurePosixPath(_folded(file))
+        found = self._index.get(wanted.name, [])
+        if len(found) > 1:
+            found = [
+                path for path in found if set(wanted.parts) <= {*Path(_folded(str(path))).parts, wanted.name}
+            ] or found
+        return found
+
+    @cached_property
+    def _index(self) -> dict[str, list[Path]]:
+        index = defaultdict(list)
+        for path in map(Path, find_products(self.folder)):
+            for name in {path.name, path.stem}:
+                index[_folded(name)].append(path)
+        return index
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def open_labelled_folder(folder: Path) -> Dataset | None:
+    file = next((path for path in sorted(folder.iterdir()) if path.name.lower() == "labels.csv"), None)
+    return None if file is None else Dataset(folder.resolve().name, folder, open_label_file(file).samples)
+
+
+def open_class_folders(folder: Path) -> Dataset | None:
+    """`CLASS/image`, or `SPLIT/CLASS/image`."""
+    samples, spellings = [], dict[str, str]()
+    for path in map(Path, find_products(folder)):
+        parts = path.relative_to(folder).parts[:-1]
+        split = parts[0].lower() if parts and parts[0].lower() in SPLITS else None
+        parts = parts[1:] if split else parts
+        if not parts:
+            return None
+        samples.append(Sample(path, spellings.setdefault(class_key(parts[0]), parts[0]), split=split))
+    return Dataset(folder.resolve().name, folder, tuple(samples)) if samples else None
+
+
+def in_classes(samples: Iterable[Sample], classes: Sequence[str]) -> list[Sample]:
+    """The samples with their classes spelled as in `classes`. Any other class is an error that names its row."""
+    samples = list(samples)
+    labels = known_classes([(str(sample.origin or sample.path), sample.label or "") for sample in samples], classes)
+    return [replace(sample, label=label) for sample, label in zip(samples, labels, strict=True)]
+
+
+def write_label_file(path: Path, samples: Iterable[Sample], relative_to: Path | None = None) -> None:
+    """Write a new label file whose names are relative to `relative_to`, by default its own folder."""
+    if path.exists():
+        raise DataError(f"{path} already exists; choose another name or remove it")
+    base = (relative_to or path.parent).resolve()
+    rows = [
+        {"file": Path(os.path.relpath(sample.path.parent.resolve() / sample.path.name, base)).as_posix()}
+        | {"class": sample.label}
+        | ({"split": sample.split} if sample.split else {})
+        | dict(sample.columns)
+        for sample in samples
+    ]
+    headings = list(dict.fromkeys(["file", "class", *(heading for row in rows for heading in row)]))
+    with staged(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(map(guard, headings))
+        writer.writerows([guard(row.get(heading)) for heading in headings] for row in rows)

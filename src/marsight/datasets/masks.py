@@ -1,0 +1,70 @@
+"""Mask files: what their values mean in each data set, and how to read them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from marsight.arrays import Bytes, Samples
+from marsight.errors import DataError
+from marsight.vocabulary import BEDROCK, BIG_ROCK, NOT_TERRAIN, SAND, SOIL, TERRAINS
+
+UNLABELLED = 255
+
+
+@dataclass(frozen=True)
+class MaskScheme:
+    classes: tuple[str, ...]
+    values: Mapping[int, int]
+    """A file's value -> its position in `classes`, or UNLABELLED."""
+    predictions: Mapping[int, int]
+    """A code in marsight's masks -> a position in `classes`. A code that is left out is wrong on any labelled pixel."""
+    gives_area: bool = True
+    """Whether `classes` starts with the four terrains, so that the area rule applies to a mask."""
+    threshold: int | None = None
+    """For a two-class mask saved with soft edges: values above this in the first band are 1, the rest 0."""
+
+
+_SAME = {code: code for code in range(len(TERRAINS))}
+AI4MARS = MaskScheme(TERRAINS, _SAME | {255: UNLABELLED}, _SAME)
+# Gravel (2) counts as soil and sky (6) as not terrain. Steep slope (5), unknown (7) and the border are left out.
+MARSSCAPES = MaskScheme(
+    (*TERRAINS, "not_terrain"),
+    {0: SOIL, 1: BEDROCK, 2: SOIL, 3: SAND, 4: BIG_ROCK, 6: 4} | dict.fromkeys((5, 7, 255), UNLABELLED),
+    _SAME | {NOT_TERRAIN: 4},
+)
+ANY_ROCK = MaskScheme(
+    ("other", "rock"), {0: 0, 1: 1}, {SOIL: 0, SAND: 0, NOT_TERRAIN: 0, BEDROCK: 1, BIG_ROCK: 1}, False, 127
+)
+
+
+def read_values(path: Path) -> Samples:
+    """A mask's stored values. In a palette file they are the indices, whatever the colours."""
+    try:
+        with Image.open(path) as image:
+            return np.asarray(image)
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        raise DataError(f"the mask {path} cannot be read: {error}") from error
+
+
+def read_mask(path: Path, scheme: MaskScheme) -> Bytes:
+    """Each pixel's position in `scheme.classes`, or UNLABELLED."""
+    values = read_values(path)
+    if scheme.threshold is not None:
+        values = np.atleast_3d(values)[..., 0] > scheme.threshold
+    elif values.ndim == 3:
+        if values.shape[2] > 2 and (values[..., :3] != values[..., :1]).any():
+            raise DataError(f"the mask {path} is in colour; save its class codes as a grey or palette PNG")
+        values = values[..., 0]
+    mask = np.full(values.shape, UNLABELLED, np.uint8)
+    known = np.zeros(values.shape, bool)
+    for value, position in scheme.values.items():
+        here = values == value
+        mask[here] = position
+        known |= here
+    if not known.all():
+        allowed = ", ".join(map(str, sorted(scheme.values)))
+        raise DataError(f"the mask {path} holds the value {values[~known][0]}, which is not one of {allowed}")
+    return mask
