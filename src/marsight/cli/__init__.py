@@ -1,0 +1,68 @@
+"""The command line. A command parses, calls the library and prints; it imports what it needs when it runs."""
+
+import io
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from marsight.cli import analyze, dataset, evaluate, train
+from marsight.errors import MarsightError
+
+_TRAIN_EXTRA = {
+    "lightning",
+    "matplotlib",
+    "onnx",
+    "onnxscript",
+    "pooch",
+    "requests",
+    "sklearn",
+    "timm",
+    "torch",
+    "yaml",
+}
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.command()(analyze.demo)
+app.command()(analyze.analyze)
+app.command()(evaluate.evaluate)
+app.command()(train.train)
+app.add_typer(dataset.app, name="dataset")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"marsight {version('marsight')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _about(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """What a Mars rover image shows, what the ground is made of, and whether to drive on.
+
+    Exit codes: 0, all done; 1, some files failed and the rest were done; 2, wrong usage.
+    """
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)  # file names need not be valid text
+    try:
+        app(prog_name="marsight")
+    except MarsightError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] not in _TRAIN_EXTRA:
+            raise
+        _fail(f"this command needs {error.name}. In marsight's source folder, run: pip install '.[train]'")
+
+
+def _fail(message: str) -> NoReturn:
+    print(f"error: {message}", file=sys.stderr)
+    sys.exit(2)

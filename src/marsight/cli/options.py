@@ -1,0 +1,45 @@
+"""Options that several commands share."""
+
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from marsight.runtime.model import Model
+
+
+class SummaryFormat(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+
+
+ModelOption = Annotated[str, typer.Option("--model", metavar="M", help="A bundled model's name, or a model folder.")]
+LimitOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--limit",
+        metavar="NAME=SHARE",
+        help="Change a threshold of the area rule: min_ground, sand_report, sand_dangerous, big_rock_report or "
+        "big_rock_dangerous. Repeat for several.",
+    ),
+]
+ThreadsOption = Annotated[int | None, typer.Option(min=1, max=256, help="CPU threads; two at most by default.")]
+SetOption = Annotated[str | None, typer.Option("--set", metavar="NAME", help="One set or list of a data root.")]
+FormatOption = Annotated[
+    SummaryFormat, typer.Option("--format", case_sensitive=False, help="How to print the figures.")
+]
+
+
+def load_model(model: str, limits: list[str] | None = None, threads: int | None = None) -> "Model":
+    from marsight.runtime.model import load
+
+    shares = {}
+    for limit in limits or ():
+        name, _, share = limit.partition("=")
+        try:
+            shares[name.strip()] = float(share)
+        except ValueError:
+            raise typer.BadParameter(f'"{limit}" is not like sand_report=0.1', param_hint="--limit") from None
+    return load(model, limits=shares, threads=threads)

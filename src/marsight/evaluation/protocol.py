@@ -1,0 +1,105 @@
+"""Run a model over a data set and score it."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from marsight.datasets.labelled import in_classes
+from marsight.datasets.layouts import open_data
+from marsight.datasets.masks import read_mask
+from marsight.datasets.sample import Dataset, Sample
+from marsight.errors import DataError
+from marsight.evaluation.metrics import Confusion
+from marsight.evaluation.scores import (
+    AreaScores,
+    Evaluation,
+    SceneAnswer,
+    SceneScores,
+    TerrainScores,
+    mask_confusion,
+    true_area,
+)
+from marsight.progress import Track, silent
+from marsight.runtime.model import Model, load
+from marsight.vocabulary import NOT_TERRAIN, Area
+
+
+def evaluate(
+    data: str | os.PathLike[str],
+    model: Model | str | os.PathLike[str] = "onboard",
+    *,
+    split: str | None = None,
+    only: str | None = None,
+    track: Track = silent,
+) -> dict[str, Evaluation]:
+    """Score a model on a data set, or on each set of a data root that it can answer for; by the set's name.
+
+    `split` is by default the first of test and val that a set has, else all of it. `only` picks one set of a root.
+    """
+    model = model if isinstance(model, Model) else load(model)
+    datasets = open_data(Path(data), only)
+    if len(datasets) > 1:
+        fitting = [item for item in datasets if _can_score(item, model) and split in (None, "all", *item.splits)]
+        datasets = fitting or datasets
+    return {dataset.name: evaluate_set(dataset, model, split, track) for dataset in datasets}
+
+
+def evaluate_set(dataset: Dataset, model: Model, split: str | None = None, track: Track = silent) -> Evaluation:
+    split = split or next((name for name in ("test", "val") if name in dataset.splits), "all")
+    samples = _scorable(dataset, dataset.part(split), model)
+    scheme, limits = dataset.scheme, model.parts.area
+    scenes: list[SceneAnswer] = []
+    areas: list[tuple[Area, Area]] = []
+    pixels: Confusion | None = None
+    failed = {}
+
+    results = track(model.analyze([sample.path for sample in samples]), f"Scoring {dataset.name}", len(samples))
+    for sample, result in zip(samples, results, strict=True):
+        if result.error:
+            failed[str(sample.path)] = result.error
+        if sample.label:
+            scenes.append(
+                SceneAnswer(sample.label, result.scene, result.confidence or 0, sample.camera or result.camera)
+            )
+        if sample.mask and scheme:
+            truth = read_mask(sample.mask, scheme)
+            mask = np.full_like(truth, NOT_TERRAIN) if result.mask is None else result.mask
+            if mask.shape != truth.shape:
+                raise DataError(
+                    f"the mask {sample.mask} is {truth.shape[1]}x{truth.shape[0]}, "
+                    f"but its image is {mask.shape[1]}x{mask.shape[0]}"
+                )
+            confusion = mask_confusion(truth, mask, scheme)
+            pixels = confusion if pixels is None else pixels + confusion
+            if scheme.gives_area and limits and (area := true_area(truth, limits)):
+                areas.append((area, result.area or "unknown"))
+
+    return Evaluation(
+        model.parts.name,
+        split,
+        len(samples),
+        SceneScores.of(scenes, model.classes) if scenes else None,
+        TerrainScores.of(pixels, len(samples), scheme) if pixels and scheme else None,
+        AreaScores.of(areas) if areas else None,
+        failed,
+    )
+
+
+def _can_score(dataset: Dataset, model: Model) -> bool:
+    try:
+        return bool(_scorable(dataset, list(dataset.samples), model))
+    except DataError:
+        return False
+
+
+def _scorable(dataset: Dataset, samples: list[Sample], model: Model) -> list[Sample]:
+    """The samples with their labels in the model's own class names."""
+    if dataset.scheme:
+        if model.parts.terrain is None:
+            raise DataError(f'{dataset.name} has masks, but the model "{model.parts.name}" gives none')
+        return samples
+    if dataset.scenes and set(dataset.scenes.values()) <= set(model.classes):
+        return [replace(item, label=dataset.scenes[item.label]) for item in samples if item.label in dataset.scenes]
+    return in_classes(samples, model.classes)

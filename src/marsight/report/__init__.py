@@ -1,0 +1,1 @@
+"""Results on disk: a CSV file, masks and a page."""

@@ -1,0 +1,27 @@
+"""A Result's fields as lines of CSV or JSON."""
+
+import csv
+import json
+from collections.abc import Callable, Mapping
+from typing import Any, TextIO
+
+from marsight.runtime.result import FIELDS
+from marsight.spreadsheet import guard
+
+Row = Mapping[str, Any]
+RowWriter = Callable[[Row], object]
+
+
+def csv_writer(stream: TextIO) -> RowWriter:
+    """Write the header, and return a function that writes a row. `scores` and `sure` are spelled as in JSON."""
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerow(FIELDS)
+
+    def cell(value: object) -> object:
+        return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | bool) else guard(value)
+
+    return lambda row: writer.writerow(cell(row[name]) for name in FIELDS)
+
+
+def jsonl_writer(stream: TextIO) -> RowWriter:
+    return lambda row: stream.write(json.dumps(row) + "\n")
