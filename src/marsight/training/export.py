@@ -1,0 +1,100 @@
+"""From a torch network to ONNX graphs, in float and in int8."""
+
+import logging
+import tempfile
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import onnx
+import torch
+from onnxruntime import quantization
+
+from marsight.arrays import Bytes, Floats
+from marsight.networks.onboard import Deployed, OnboardNetwork
+from marsight.runtime.preprocessing import standardize
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """The exporter and the quantizer advise on matters that do not apply here."""
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            yield
+    finally:
+        logging.disable(logging.NOTSET)
+
+
+def to_onnx(network: OnboardNetwork) -> bytes:
+    """Height and width stay free, in multiples of 32, for panoramas."""
+    sides = {2: 32 * torch.export.Dim("rows", min=2, max=512), 3: 32 * torch.export.Dim("columns", min=2, max=512)}
+    with _quietly():
+        program = torch.onnx.export(
+            Deployed(network).eval(),
+            (torch.zeros(1, 1, 256, 320),),
+            input_names=["image"],
+            output_names=["embedding", "terrain"],
+            dynamic_shapes=[sides],
+            opset_version=18,
+            verbose=False,
+        )
+    assert program is not None
+    graph = program.model_proto
+    # The exporter notes the source file and line of every node, which would publish the trainer's paths.
+    for part in (
+        graph,
+        graph.graph,
+        *graph.graph.node,
+        *graph.graph.value_info,
+        *graph.graph.input,
+        *graph.graph.output,
+    ):
+        del part.metadata_props[:]
+    for part in graph.graph.initializer:
+        del part.metadata_props[:]
+    return bytes(graph.SerializeToString())
+
+
+class _Pictures(quantization.CalibrationDataReader):  # type: ignore[misc]
+    def __init__(self, pictures: Sequence[Bytes]) -> None:
+        self._inputs = ({"image": standardize(picture)[None, None]} for picture in pictures)
+
+    def get_next(self) -> dict[str, Floats] | None:
+        return next(self._inputs, None)
+
+
+def to_int8(graph: bytes, pictures: Sequence[Bytes]) -> bytes:
+    """Quantize statically, with ranges measured on real pictures."""
+    model = onnx.load_from_string(graph)
+    with tempfile.TemporaryDirectory() as folder, _quietly():
+        source, target = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
+        onnx.save(model, source)
+        quantization.quantize_static(
+            source,
+            target,
+            _Pictures(pictures),
+            quant_format=quantization.QuantFormat.QOperator,
+            op_types_to_quantize=["Conv", "Relu", "Add", "Resize", "GlobalAveragePool"],
+            nodes_to_exclude=_after_last_convolution(model),
+            activation_type=quantization.QuantType.QUInt8,
+            weight_type=quantization.QuantType.QInt8,
+            per_channel=True,
+            # x86 without VNNI sums pairs of products in 16 bits, which 8-bit weights would saturate.
+            reduce_range=True,
+        )
+        return target.read_bytes()
+
+
+def _after_last_convolution(model: onnx.ModelProto) -> list[str]:
+    """The nodes that feed no convolution. They stay in float, so that interpolated logits are not rounded again."""
+    needed: set[str] = set()
+    tail = []
+    for node in reversed(model.graph.node):
+        if node.op_type == "Conv" or needed.intersection(node.output):
+            needed.update(node.input)
+        else:
+            tail.append(node.name)
+    return tail
