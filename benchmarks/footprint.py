@@ -1,0 +1,64 @@
+"""Peak memory of `marsight analyze` on few and many files, and the time from start to its first answer. For Linux."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from inputs import KINDS, arguments, files, machine
+
+# A child's peak starts from its parent's size, so a small process does the measuring.
+PEAK = (
+    "import resource, subprocess, sys;"
+    "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.STDOUT);"
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)"
+)
+
+
+def peak_and_seconds(command):
+    start = time.perf_counter()
+    peak = subprocess.run([sys.executable, "-c", PEAK, *map(str, command)], capture_output=True, check=True).stdout
+    return f"{float(peak):.0f} MiB, {time.perf_counter() - start:.1f} s"
+
+
+def seconds(command):
+    start = time.perf_counter()
+    subprocess.run(command, capture_output=True, check=True)
+    return time.perf_counter() - start
+
+
+def linked(paths, folder):
+    folder.mkdir()
+    for index, path in enumerate(map(Path, paths)):
+        (folder / f"{index:05d}_{path.name}").symlink_to(path)
+    return folder
+
+
+def main():
+    options = arguments(__doc__)
+    analyze = [sys.executable, "-m", "marsight", "analyze", "--model", options.model, "--threads", str(options.threads)]
+    small, _, large = KINDS
+    print(f"{machine()}\n\n| Input | Printed | With --out |\n|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        jobs = {
+            f"{count:,} of {kind}": linked(files(kind, count, options.data, scratch), Path(scratch, str(count)))
+            for kind, count in ((small, 10), (small, 10_000), (large, 500))
+        }
+        if options.data:
+            jobs["The mixed products: PDS, PNG, mosaics"] = options.data / "products"
+        for name, folder in jobs.items():
+            with_out = peak_and_seconds([*analyze, folder, "--out", Path(scratch, "out")])
+            print(f"| {name} | {peak_and_seconds([*analyze, folder])} | {with_out} |", flush=True)
+
+        commands = (
+            [*analyze, *files(small, 1, options.data, scratch)],
+            [sys.executable, "-c", "import onnxruntime, PIL.Image"],
+        )
+        ours, bare = map(median, zip(*([seconds(command) for command in commands] for _ in range(11)), strict=True))
+    print(f"\nStart to first answer: {ours:.2f} s, {ours / bare:.1f}x `import onnxruntime, PIL.Image` ({bare:.2f} s)")
+
+
+if __name__ == "__main__":
+    main()

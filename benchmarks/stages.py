@@ -1,0 +1,52 @@
+"""Where one frame's time goes: decoding, resizing, the network, the mask and the rule."""
+
+import tempfile
+import time
+from collections import defaultdict
+from statistics import median
+
+from inputs import KINDS, arguments, files, machine
+
+import marsight
+from marsight.runtime import quality, terrain
+from marsight.runtime.area import Shares
+from marsight.runtime.network import Network
+from marsight.runtime.preprocessing import input_shape, to_grey
+
+
+def stage_times(model, paths):
+    network, side, settings = Network(model.parts.graph), model.parts.preprocessing.side, model.parts.terrain
+    times = defaultdict(list)
+
+    def timed(stage, function, *arguments, **options):
+        start = time.perf_counter()
+        value = function(*arguments, **options)
+        times[stage].append((time.perf_counter() - start) * 1000)
+        return value
+
+    for path in paths:
+        frame = timed("Decode", marsight.read_frame, path, min_side=side, grey=True)
+        grey = timed("Resize", to_grey, frame, input_shape(frame.shape, side))
+        timed("Blank check", quality.blank, grey)
+        logits = timed("Network", network.run, grey, model.threads).terrain
+        codes = timed("Classes", terrain.classify, logits, settings)
+        mask = timed("Upsample", terrain.resize_codes, codes, frame.shape)
+        timed("Shares", lambda m, s: (Shares.of(m), terrain.expected_shares(s, settings)), mask, logits)
+        timed("Whole", list, model.analyze([path]))
+    return {stage: median(values) for stage, values in times.items()}
+
+
+def main():
+    options = arguments(__doc__)
+    model = marsight.load(options.model, threads=options.threads)
+    with tempfile.TemporaryDirectory() as scratch:
+        rows = {kind: stage_times(model, files(kind, 100, options.data, scratch)) for kind in KINDS}
+    stages = list(next(iter(rows.values())))
+    print(f"{machine()}, {options.threads} threads, median milliseconds\n")
+    print(f"| Input | {' | '.join(stages)} |\n" + "|---" * (len(stages) + 1) + "|")
+    for kind, times in rows.items():
+        print(f"| {kind} | {' | '.join(f'{value:.2f}' for value in times.values())} |")
+
+
+if __name__ == "__main__":
+    main()
