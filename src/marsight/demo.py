@@ -26,7 +26,7 @@ def _noise(generator: np.random.Generator, metres: float, stretch: float = 1) ->
     rows, columns = np.fft.fftfreq(_MAP, _METRES / _MAP)[:, None], np.fft.rfftfreq(_MAP, _METRES / _MAP)
     spectrum = np.fft.rfft2(generator.standard_normal((_MAP, _MAP), np.float32))
     field = np.fft.irfft2(spectrum * np.exp(-(rows**2 + (columns * stretch) ** 2) * metres**2).astype(np.float32))
-    return field / field.std()
+    return np.asarray(field / field.std())
 
 
 def _gravel(generator: np.random.Generator) -> Ground:

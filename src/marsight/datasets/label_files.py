@@ -38,9 +38,11 @@ def class_key(name: str) -> str:
 def known_classes(labels: Sequence[tuple[str, str]], classes: Sequence[str]) -> list[str]:
     """Spell each label as in `classes`. `labels` are (where it stands, label) pairs."""
     known = {class_key(name): name for name in classes}
-    faults = []
+    faults: list[str] = []
     for place, label in labels:
-        if class_key(label) not in known:
+        if not label:
+            faults.append(f"{place}: the class is empty")
+        elif class_key(label) not in known:
             near = difflib.get_close_matches(class_key(label), known, n=1) if len(faults) < _MOST_FAULTS else []
             hint = f'did you mean "{known[near[0]]}"?' if near else f"the classes are {', '.join(classes) or 'none'}"
             faults.append(f'{place}: unknown class "{label}"; {hint}')
@@ -49,8 +51,13 @@ def known_classes(labels: Sequence[tuple[str, str]], classes: Sequence[str]) -> 
 
 
 def read_rows(path: Path) -> list[Row]:
-    """Read a label file. The first spelling of a class stands for all its others."""
+    """Read a label file. The first spelling of a class stands for all its others.
+
+    A list of frames that are still to be labelled has every class empty. One that has some of them empty is refused.
+    """
     headings, records = _table(path)
+    class_column = headings.index("class")
+    labelled = any("".join(record[class_column : class_column + 1]).strip() for _, record in records)
     spellings: dict[str, str] = {}
     rows, faults = [], []
     for number, record in records:
@@ -62,7 +69,7 @@ def read_rows(path: Path) -> list[Row]:
         split = _SPLIT_NAMES.get(split, split)
         if any(cell.strip() for cell in record[len(headings) :]):
             faults.append((number, "it has more cells than the header; quote a name that holds the separator"))
-        elif not file or not label:
+        elif not file or (labelled and not label):
             faults.append((number, f"the {'class' if file else 'file'} is empty"))
         elif split and split not in SPLITS:
             faults.append((number, f'unknown split "{split}"; use {", ".join(SPLITS)}'))

@@ -28,7 +28,7 @@ def open_label_file(path: Path, images: Path | None = None) -> Dataset:
             problem = f"could be {found[0]} or {found[1]}; give its folder" if found else f"is not in {finder.folder}"
             faults.append((row.number, f'the image "{row.file}" {problem}'))
             continue
-        sample = Sample(found[0], row.label, split=row.split, columns=row.columns, origin=f"{path}, row {row.number}")
+        sample = Sample(found[0], row.label or None, None, row.split, row.columns, f"{path}, row {row.number}")
         first_row, first = samples.setdefault(found[0], (row.number, sample))
         if first != sample:
             faults.append((row.number, f'"{row.file}" has another class or split in row {first_row}'))

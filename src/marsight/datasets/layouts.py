@@ -62,7 +62,7 @@ def _recognise(path: Path, name: str | None) -> list[Dataset] | None:
     if dataset := in_layout(path):
         return [dataset]
     lists = five_scenes.NAMES if all((path / source).is_dir() for source in five_scenes.SOURCES) else ()
-    if name in lists:
+    if name and name in lists:
         return [five_scenes.open_list(name, path)]
     inside = [dataset for child in sorted(path.iterdir()) if child.is_dir() and (dataset := in_layout(child))]
     if inside:

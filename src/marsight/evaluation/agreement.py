@@ -36,8 +36,7 @@ def compare_labels(first: Path, second: Path, classes: Sequence[str] | None = No
     files = [(path, read_rows(path)) for path in (first, second)]
     ambiguous = set()
     for path, rows in files:
-        if classes is not None:
-            known_classes([(f"{path}, row {row.number}", row.label) for row in rows], classes)
+        known_classes([(f"{path}, row {row.number}", row.label) for row in rows], classes or [row.label for row in rows])
         names = Counter(PurePosixPath(file).name for file in {row.file.casefold() for row in rows})
         ambiguous |= {name for name, count in names.items() if count > 1}
     ones, others = (_by_frame(path, rows, ambiguous) for path, rows in files)
@@ -47,9 +46,8 @@ def compare_labels(first: Path, second: Path, classes: Sequence[str] | None = No
 
     spellings = {class_key(row.label): row.label for side in (1, 0) for row in (pair[side] for pair in pairs)}
     keys = sorted(spellings)
-    confusion = Confusion.of(
-        *([keys.index(class_key(pair[side].label)) for pair in pairs] for side in (0, 1)), len(keys)
-    )
+    firsts, seconds = ([keys.index(class_key(pair[side].label)) for pair in pairs] for side in (0, 1))
+    confusion = Confusion.of(firsts, seconds, len(keys))
     names_in_order = [spellings[key] for key in keys]
     return Agreement(
         len(pairs),

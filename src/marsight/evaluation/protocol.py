@@ -101,5 +101,5 @@ def _scorable(dataset: Dataset, samples: list[Sample], model: Model) -> list[Sam
             raise DataError(f'{dataset.name} has masks, but the model "{model.parts.name}" gives none')
         return samples
     if dataset.scenes and set(dataset.scenes.values()) <= set(model.classes):
-        return [replace(item, label=dataset.scenes[item.label]) for item in samples if item.label in dataset.scenes]
+        return [replace(item, label=scene) for item in samples if (scene := dataset.scenes.get(item.label or ""))]
     return in_classes(samples, model.classes)

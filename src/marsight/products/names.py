@@ -110,6 +110,10 @@ def _msl_mosaic(found: re.Match[str]) -> Identity:
     return Identity(MSL, "NAVCAM_MOSAIC", int(found["sol"]), "name")
 
 
+def _msl_flat_field(found: re.Match[str]) -> Identity:
+    return Identity(MSL, f"{_MSL_CAMERAS[found['camera']]}_{found['side']}")
+
+
 def _mars_2020(found: re.Match[str]) -> Identity:
     sol, code = _number(found["sol"]), found["camera"]
     # The engineering cameras send one exposure as several tiles, which are different pictures.
@@ -164,6 +168,7 @@ _FAMILIES: list[tuple[str, Callable[[re.Match[str]], Identity]]] = [
         _msl_engineering,
     ),
     (r"N_[A-Z]\w{3}_(?P<sol>\d{4})_[A-Z]{3}\d{3}[A-Z]{3}", _msl_mosaic),
+    (r"MSL_(?P<camera>[NFR][LR])(?P<side>[AB])_FLAT", _msl_flat_field),
     (
         r"(?P<rover>[12])(?P<camera>[PNFRME])(?P<clock>\d{9})(?P<product>[A-Z]{3})(?P<site>[\w#]{2})[\w#]{2}"
         r"[A-Z]\d{4}(?P<eye>[A-Z])",

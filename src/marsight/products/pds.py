@@ -12,6 +12,7 @@ import numpy as np
 import pdr
 from pdr import pds4_tools
 from pdr.utils import check_cases
+from PIL import ImageFile
 
 from marsight.arrays import Flags, Samples
 from marsight.errors import ProductError
@@ -50,11 +51,19 @@ def _read_pds3(path: Path, label: Path, named: Identity) -> Raster:
     if "IMAGE" not in product.keys() or block is None:  # noqa: SIM118 (not a mapping)
         raise ProductError("the PDS label describes no image, or is cut short")
     check_size(int(block["LINES"]), int(block["LINE_SAMPLES"]))
-    image = product["IMAGE"]
+    pointer = product.metaget_("^IMAGE")
+    data_file = pointer[0] if isinstance(pointer, tuple) else pointer
+    if not isinstance(data_file, str):
+        # The label is attached. By this identifier pdr would take a Mastcam EDR for its compressed .DAT twin.
+        product.identifiers["DATA_SET_ID"] = ""
+    lenient = ImageFile.LOAD_TRUNCATED_IMAGES
+    try:
+        image = product["IMAGE"]
+    finally:  # decoding a .DAT turns this on for the whole process, and half a JPEG would then pass for whole
+        ImageFile.LOAD_TRUNCATED_IMAGES = lenient
     if not isinstance(image, np.ndarray):
         if product.file_mapping.get("IMAGE") is None:
-            pointer = product.metaget_("^IMAGE")
-            raise _absent(pointer[0] if isinstance(pointer, tuple) else pointer)
+            raise _absent(data_file)
         raise ProductError(
             f"the data file is cut short or does not match its label ({block['LINE_SAMPLES']}x{block['LINES']}, "
             f"{block.get('SAMPLE_BITS')} bits); download it again"

@@ -46,7 +46,7 @@ def read_tiff(path: Path) -> Raster:
             samples = _upright(bands_last(page.asarray()), int(page.tags.valueof("Orientation", 1)))
             if "GDAL_NODATA" not in page.tags:
                 return Raster(samples)
-            return Raster(samples, np.atleast_3d(samples == page.nodata).all(axis=2))
+            return Raster(samples, np.asarray(np.atleast_3d(samples == page.nodata).all(axis=2)))
     with TiffImagePlugin.TiffImageFile(path) as image:
         return from_pillow(image)
 

@@ -45,8 +45,9 @@ def read_frame(source: Source, *, min_side: int | None = None, grey: bool = Fals
 
 
 def _from_array(array: Samples) -> Raster:
-    missing = np.atleast_3d(bands_last(np.ma.getmaskarray(array))).any(axis=2) if np.ma.is_masked(array) else None
-    return Raster(np.asarray(array), missing)
+    if not np.ma.is_masked(array):
+        return Raster(np.asarray(array))
+    return Raster(np.asarray(array), np.asarray(np.atleast_3d(bands_last(np.ma.getmaskarray(array))).any(axis=2)))
 
 
 def _from_file(path: Path, min_side: int | None, grey: bool) -> Raster:

@@ -13,7 +13,7 @@ def to_bytes(samples: Samples, missing: Flags | None) -> tuple[Bytes, Flags | No
     """Scale by the data's own range: "16-bit" maxima run from 255 to 65535, and label statistics can be stale."""
     if samples.dtype.kind == "f":
         unreal = ~(np.abs(samples) < min(_LARGEST_MEASUREMENT, float(np.finfo(samples.dtype).max)))
-        unreal = unreal.any(axis=2) if unreal.ndim == 3 else unreal
+        unreal = np.asarray(np.atleast_3d(unreal).any(axis=2))
         missing = unreal if missing is None else missing | unreal
     if missing is not None and not missing.any():
         missing = None

@@ -65,4 +65,4 @@ def black_border(grey: Bytes) -> Flags | None:
 def resize_codes(codes: Bytes, shape: tuple[int, int]) -> Bytes:
     """Nearest-neighbour resizing, pixel centre to pixel centre."""
     rows, columns = ((2 * np.arange(new) + 1) * old // (2 * new) for new, old in zip(shape, codes.shape, strict=True))
-    return codes.take(columns, axis=1).take(rows, axis=0)
+    return np.asarray(codes.take(columns, axis=1).take(rows, axis=0))

@@ -86,7 +86,7 @@ def _chances(examples: Sequence[Example]) -> Floats:
         else:
             weight += 2.5 * ((example.mask == BIG_ROCK).mean() > 0.005) + 0.7 * ((example.mask == SAND).mean() > 0.02)
         weights.append(weight + 1.0 * (example.tracks == 1).any())
-    return np.array(weights) / np.sum(weights)
+    return np.asarray(np.array(weights) / np.sum(weights))
 
 
 def _draw_transform(generator: np.random.Generator, *, whole: bool, upright: bool) -> Tensor:
@@ -129,9 +129,11 @@ def _retoned(grey: Bytes, generator: np.random.Generator) -> Bytes:
     levels = np.asarray(image, np.float32)
     if generator.random() < 0.5:
         top = max(float(levels.max()), 1)
-        levels = (levels / top) ** float(np.exp(generator.uniform(-0.8, 0.7))) * generator.uniform(top, 255)
+        levels /= top
+        levels **= float(np.exp(generator.uniform(-0.8, 0.7)))
+        levels *= generator.uniform(top, 255)
     if generator.random() < 0.2:
-        levels = levels + generator.standard_normal(levels.shape, np.float32) * generator.uniform(0, 0.02) * levels
+        levels += generator.standard_normal(levels.shape, np.float32) * generator.uniform(0, 0.02) * levels
     return np.asarray(levels.round().clip(0, 255), np.uint8)
 
 

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import onnx
 import torch
@@ -44,16 +45,9 @@ def to_onnx(network: OnboardNetwork) -> bytes:
     assert program is not None
     graph = program.model_proto
     # The exporter notes the source file and line of every node, which would publish the trainer's paths.
-    for part in (
-        graph,
-        graph.graph,
-        *graph.graph.node,
-        *graph.graph.value_info,
-        *graph.graph.input,
-        *graph.graph.output,
-    ):
-        del part.metadata_props[:]
-    for part in graph.graph.initializer:
+    body = graph.graph
+    parts: list[Any] = [graph, body, *body.node, *body.value_info, *body.input, *body.output, *body.initializer]
+    for part in parts:
         del part.metadata_props[:]
     return bytes(graph.SerializeToString())
 

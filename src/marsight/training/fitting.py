@@ -20,7 +20,7 @@ from marsight.progress import Track
 from marsight.training import losses
 from marsight.training.batches import Batch, Batches
 from marsight.training.corpus import Example
-from marsight.training.device import device_name, has_bfloat16
+from marsight.training.device import device_name, has_bfloat16, slow_layers_in_float32
 from marsight.training.recipe import Recipe
 from marsight.training.teacher import Targets
 from marsight.vocabulary import SCENES
@@ -109,7 +109,7 @@ def fit(
         enable_model_summary=False,
     )
     student.to(memory_format=torch.channels_last)
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), slow_layers_in_float32(student):
         # Lightning warns that a loader cannot resume within an epoch; `stream` starts at the right step.
         warnings.filterwarnings("ignore", module="lightning")
         trainer.fit(student, stream(), ckpt_path=checkpoint if saved else None)

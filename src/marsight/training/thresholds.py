@@ -46,7 +46,7 @@ def choose_terrain_settings(
                 judged.append((frame.area, Shares.of(codes), expected_shares(frame.logits, settings)))
         for caution in _CAUTIONS:
             areas = AreaScores.of(
-                [(area, apply_rule_carefully(*shares, limits, caution).area) for area, *shares in judged]
+                [(area, apply_rule_carefully(seen, likely, limits, caution).area) for area, seen, likely in judged]
             )
             excess = max(0, (areas.dangerous_called_safe or 0) - max_missed)
             merit = (pixels.class_mean(pixels.iou) or 0) + (areas.accuracy or 0)

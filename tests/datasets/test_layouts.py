@@ -1,0 +1,63 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from marsight import DataError
+from marsight.datasets.layouts import open_data, open_one
+from marsight.datasets.masks import AI4MARS, ANY_ROCK, MARSSCAPES, read_mask
+from tests import fakes
+
+
+def sizes(dataset):
+    return dict(Counter(sample.split for sample in dataset.samples))
+
+
+@pytest.mark.parametrize("level", ["msl/ncam", "msl"])
+def test_both_releases_of_ai4mars_are_split_by_site(tmp_path, level):
+    assert sizes(open_one(fakes.ai4mars(tmp_path, level))) == {"train": 9, "val": 2, "test": 1}
+
+
+def test_msl_keeps_its_own_class_names(tmp_path):
+    assert open_one(fakes.msl_v2(tmp_path)).classes == ["Artifact", "Nearby surface", "Sand", "Wheel"]
+
+
+def test_a_folder_for_each_class_may_sit_below_splits(tmp_path):
+    for name in ("train/veins/a.png", "train/plain/b.png", "Val/Veins/c.png"):
+        fakes.save(tmp_path / name, fakes.ground())
+    dataset = open_one(tmp_path)
+    assert (len(dataset.classes), sizes(dataset)) == (2, {"train": 2, "val": 1})
+
+
+def test_images_meet_their_masks_by_name_and_an_orphan_is_named(tmp_path):
+    for name in ("images/a.jpg", "images/b.jpg", "images/c.jpg", "masks/a.png", "masks/C.png"):
+        fakes.save(tmp_path / name, fakes.terrain_mask(1))
+    with pytest.raises(DataError, match=r"no mask of the same name for \S*b\.jpg"):
+        open_one(tmp_path)
+    (tmp_path / "images" / "b.jpg").unlink()
+    assert [(s.path.name, s.mask.name) for s in open_one(tmp_path).samples] == [("a.jpg", "a.png"), ("c.jpg", "C.png")]
+
+
+@pytest.mark.parametrize(("mode", "suffix"), [("L", "png"), ("P", "png"), ("RGB", "png"), ("I;16", "png"), ("I", "tif")])
+def test_a_mask_has_the_same_classes_in_every_mode(tmp_path, mode, suffix):
+    mask = fakes.terrain_mask(3)
+    assert (read_mask(fakes.save(tmp_path / f"m.{suffix}", Image.fromarray(mask).convert(mode)), AI4MARS) == mask).all()
+
+
+def test_an_unknown_mask_value_is_named(tmp_path):
+    with pytest.raises(DataError, match="holds the value 9"):
+        read_mask(fakes.save(tmp_path / "m.png", np.uint8([[0, 9]])), AI4MARS)
+
+
+def test_a_folder_in_no_layout_is_refused(tmp_path):
+    with pytest.raises(DataError, match="not a data set that marsight knows"):
+        open_data(tmp_path)
+
+
+def test_the_real_root_is_recognised(data_root):
+    found = {dataset.name: dataset for dataset in open_data(data_root)}
+    assert sizes(found["ai4mars"]) == {"train": 4395, "val": 579, "test": 322}
+    assert sizes(found["msl-v2.1"]) == {"train": 2000, "val": 300, "test": 600}
+    assert (found["marsscapes"].scheme, found["mars32k-rock"].scheme) == (MARSSCAPES, ANY_ROCK)
+    assert {"all-cameras", "colour", "msl-v1"} <= set(found)

@@ -1,0 +1,115 @@
+import imagecodecs
+import numpy as np
+import pytest
+import tifffile
+from PIL import ExifTags, Image, ImageOps
+
+from marsight import ProductError, read_frame
+from tests import fakes
+
+RAMP = np.tile(np.linspace(0, 4095, 256).astype(np.uint16), (64, 1))
+
+
+def write_deep(path, samples):
+    if path.suffix == ".png":
+        path.write_bytes(imagecodecs.png_encode(np.ascontiguousarray(samples)))
+    else:
+        tifffile.imwrite(path, samples, photometric="rgb" if samples.ndim == 3 else None, compression="lzw")
+    return path
+
+
+def gap(first, second):
+    return np.abs(first.astype(int) - second).max()
+
+
+@pytest.mark.parametrize("suffix", [".png", ".tif"])
+def test_a_deep_ramp_keeps_its_grey_levels(tmp_path, suffix):
+    assert gap(read_frame(write_deep(tmp_path / f"x{suffix}", RAMP)).pixels, np.arange(256)) <= 1
+
+
+@pytest.mark.parametrize("suffix", [".png", ".tif"])
+def test_deep_colour_keeps_its_low_byte(tmp_path, suffix):
+    samples = np.dstack([RAMP, RAMP // 2, RAMP // 4])
+    assert gap(read_frame(write_deep(tmp_path / f"x{suffix}", samples)).pixels, samples / 4095 * 255) <= 1.5
+
+
+def test_eight_bit_values_in_a_wide_type_are_not_stretched():
+    assert (read_frame(fakes.ground().astype(np.int16)).pixels == fakes.ground()).all()
+
+
+def test_a_tiff_by_band_is_the_same_as_by_pixel(tmp_path):
+    deep = fakes.colour().astype(np.uint16) * 16
+    tifffile.imwrite(tmp_path / "band.tif", deep.transpose(2, 0, 1), photometric="rgb", planarconfig="separate")
+    assert (read_frame(tmp_path / "band.tif").pixels == read_frame(deep).pixels).all()
+
+
+@pytest.mark.parametrize("hole", [np.nan, np.inf, -3.4028227e38])
+def test_unreal_floats_are_missing_and_do_not_move_the_stretch(hole):
+    samples = fakes.ground().astype(np.float32) / 1000
+    holed = samples.copy()
+    holed[:4, :4] = hole
+    frame = read_frame(holed)
+    assert frame.missing.sum() == 16
+    assert gap(frame.pixels[4:], read_frame(samples).pixels[4:]) <= 1
+
+
+@pytest.mark.parametrize(("mode", "suffix"), [("RGBA", "png"), ("P", "png"), ("CMYK", "tif"), ("RGB", "bmp")])
+def test_other_modes_give_the_same_picture(tmp_path, mode, suffix):
+    image = Image.fromarray(fakes.colour())
+    path = fakes.save(tmp_path / f"x.{suffix}", image.quantize(256) if mode == "P" else image.convert(mode))
+    assert gap(read_frame(path).pixels, fakes.colour()) <= 2
+
+
+def test_transparent_pixels_are_missing(tmp_path):
+    alpha = np.full((128, 128), 255, np.uint8)
+    alpha[:40] = 0
+    frame = read_frame(fakes.save(tmp_path / "x.png", np.dstack([fakes.colour(), alpha])))
+    assert (frame.missing == (alpha == 0)).all()
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "tif"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_frame_is_upright_as_viewers_show_it(tmp_path, suffix, orientation):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    path = fakes.save(tmp_path / f"x.{suffix}", fakes.colour(shape=(96, 160)), exif=exif)
+    with Image.open(path) as image:
+        shown = np.asarray(ImageOps.exif_transpose(image))
+    assert (read_frame(path).pixels == shown).all()
+    assert read_frame(path, min_side=32, grey=True).shape == shown.shape[:2]
+
+
+def test_the_format_is_told_by_the_bytes_not_the_name(tmp_path):
+    path = fakes.save(tmp_path / "x.jpg", fakes.ground(), format="PNG")
+    assert (read_frame(path).pixels == fakes.ground()).all()
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "tif"])
+def test_half_a_file_is_an_error(tmp_path, suffix):
+    path = fakes.save(tmp_path / f"x.{suffix}", fakes.colour())
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(ProductError, match="damaged or cut short"):
+        read_frame(path)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b"", "empty"), (b"\n<!DOCTYPE html><html>", "web page"), (b"LBLSIZE=1024", "VICAR"), (b"%PDF-1.4", "not JPEG")],
+)
+def test_a_foreign_file_names_its_cause(tmp_path, content, cause):
+    (tmp_path / "x.IMG").write_bytes(content)
+    with pytest.raises(ProductError, match=cause):
+        read_frame(tmp_path / "x.IMG")
+
+
+def test_a_picture_past_the_limit_is_refused_from_its_header(tmp_path):
+    path = fakes.save(tmp_path / "x.jpg", fakes.ground())
+    path.write_bytes(path.read_bytes().replace(b"\x08\x00\x80\x00\x80", b"\x08\xea\x60\xea\x60", 1))
+    with pytest.raises(ProductError, match="60000x60000, over the limit"):
+        read_frame(path)
+
+
+@pytest.mark.parametrize("array", [np.zeros(5), np.zeros((0, 9)), np.zeros((9, 9, 9)), np.array([["a"]])])
+def test_an_array_that_is_no_picture_is_refused(array):
+    with pytest.raises(ProductError, match="shape"):
+        read_frame(array)

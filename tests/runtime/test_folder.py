@@ -1,0 +1,68 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+import marsight
+from marsight import Model, ModelError
+from tests import fakes
+
+
+@pytest.fixture
+def saved(model, tmp_path):
+    model.save(tmp_path / "model")
+    return tmp_path / "model"
+
+
+def edit(folder, **values):
+    manifest = folder / "model.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | values))
+
+
+def answer(model):
+    return next(model.analyze(fakes.colour(shape=(200, 330))))
+
+
+def test_a_saved_model_gives_the_same_answers(model, saved):
+    assert sorted(path.name for path in saved.iterdir()) == ["card.md", "model.json", "network.onnx", "scene.npz"]
+    assert answer(marsight.load(saved)).to_dict() == answer(model).to_dict()
+
+
+def test_a_model_is_never_overwritten(model, saved):
+    with pytest.raises(ModelError, match="already exists"):
+        model.save(saved)
+
+
+@pytest.mark.parametrize("name", ["network.onnx", "scene.npz", "model.json"])
+def test_a_damaged_or_absent_file_is_named(saved, name):
+    (saved / name).write_bytes((saved / name).read_bytes()[:-20])
+    with pytest.raises(ModelError, match=f"{name} is damaged"):
+        marsight.load(saved)
+    (saved / name).unlink()
+    with pytest.raises(ModelError, match=name):
+        marsight.load(saved)
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        ({"format_version": 99}, "upgrade marsight"),
+        ({"terain": None}, 'did you mean "terrain"'),
+        ({"scene": {"classes": ["a", "b"], "temperature": 1}}, "must list 5 different classes"),
+    ],
+)
+def test_a_manifest_that_cannot_be_used_says_why(saved, values, message):
+    edit(saved, **values)
+    with pytest.raises(ModelError, match=message):
+        marsight.load(saved)
+
+
+@pytest.mark.parametrize(
+    ("lacks", "empty", "filled"),
+    [(["scene"], "scores", "area"), (["area"], "action", "sand"), (["terrain", "area"], "ground", "scene")],
+)
+def test_the_fields_of_a_part_that_a_model_lacks_are_null(model, tmp_path, lacks, empty, filled):
+    Model(replace(model.parts, **dict.fromkeys(lacks))).save(tmp_path / "partial")
+    fields = answer(marsight.load(tmp_path / "partial")).to_dict()
+    assert fields[empty] is None
+    assert fields[filled] is not None

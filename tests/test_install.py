@@ -1,0 +1,42 @@
+"""What a user gets from the wheel."""
+
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+PROJECT = Path(__file__).parent.parent
+# Runs the command line as a base install would, and ends the process at any use of a socket.
+BASE_INSTALL = """
+import os, sys
+sys.path.insert(0, sys.argv.pop(1))
+sys.modules.update(dict.fromkeys("torch timm lightning sklearn matplotlib onnx pooch requests yaml".split()))
+sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and os._exit(9))
+import marsight.cli
+assert marsight.__file__.startswith(sys.path[0])
+marsight.cli.main()
+"""
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=PROJECT, check=True)
+    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
+        wheel.extractall(folder / "site")
+    start = [sys.executable, "-c", BASE_INSTALL, folder / "site"]
+    return lambda *arguments: subprocess.run([*start, *arguments], cwd=folder, capture_output=True, text=True)
+
+
+def test_the_demo_runs_without_torch_or_a_connection(run):
+    done = run("demo")
+    assert done.returncode == 0, done.stderr
+    assert "synthetic-dunes.png" in done.stdout
+
+
+def test_a_command_that_needs_the_train_extra_says_how_to_get_it(run):
+    done = run("train", "onboard", "--data", ".", "--out", "model")
+    assert done.returncode == 2
+    assert "pip install '.[train]'" in done.stderr

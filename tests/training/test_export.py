@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+import torch
+
+from marsight.networks.onboard import Deployed, OnboardNetwork
+from marsight.runtime.network import Network
+from marsight.runtime.preprocessing import standardize
+from marsight.training.export import to_onnx
+from tests import fakes
+
+
+@pytest.fixture(scope="module")
+def exported():
+    torch.manual_seed(0)
+    network = OnboardNetwork("mobilenetv4_conv_small", 16, 8, pretrained=False)
+    for _ in range(30):  # so that batch norm has statistics, and the outputs depend on the picture
+        network(torch.randn(2, 1, 64, 64))
+    return Deployed(network).eval(), Network(to_onnx(network))
+
+
+@pytest.mark.parametrize("shape", [(256, 256), (96, 672)])
+def test_the_graph_gives_the_networks_outputs_at_any_size(exported, shape):
+    network, graph = exported
+    grey = fakes.ground(shape=shape)
+    outputs = graph.run(grey, 1)
+    with torch.no_grad():
+        embedding, terrain = network(torch.from_numpy(standardize(grey))[None, None])
+    assert terrain[0, 0].std() > 0.01
+    np.testing.assert_allclose(outputs.embedding, embedding[0], atol=2e-3)
+    np.testing.assert_allclose(outputs.terrain, terrain[0], atol=2e-3)
