@@ -23,12 +23,13 @@ BATCH = 8
 
 
 def block(inputs, outputs, kernel=1, dilation=1):
-    convolution = nn.Conv2d(inputs, outputs, kernel, padding=dilation * (kernel // 2), dilation=dilation, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+    spatial = [nn.Conv2d(inputs, inputs, kernel, 1, dilation, dilation, inputs, bias=False)] if kernel == 3 else []
+    mixing = nn.Conv2d(inputs, outputs, 1, bias=False)
+    return nn.Sequential(*spatial, mixing, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
 class DeepLabV3Plus(nn.Module):
-    """Chen et al. (2018), at output stride 16."""
+    """Chen et al. (2018), at output stride 16 and with separable convolutions: the fastest of its forms."""
 
     def __init__(self, base):
         super().__init__()

@@ -7,7 +7,9 @@ import pytest
 
 from tests import fakes
 
-FIELDS = "path mission camera sol sol_source scene confidence sure scores ground sand big_rock area action reason mask error"
+FIELDS = (
+    "path mission camera sol sol_source scene confidence sure scores ground sand big_rock area action reason mask error"
+)
 
 
 def test_the_demo_shows_every_verdict_on_scenes_marked_as_synthetic(command, tmp_path):
@@ -51,7 +53,11 @@ def test_odd_names_stay_text(command, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [((), "no images"), (("--model", "nope"), "neither a bundled model"), (("--limit", "sand=0.1"), 'unknown key "sand"')],
+    [
+        ((), "no images"),
+        (("--model", "nope"), "neither a bundled model"),
+        (("--limit", "sand=0.1"), 'unknown key "sand"'),
+    ],
 )
 def test_wrong_usage_is_exit_code_two(command, tmp_path, arguments, message):
     run = command("analyze", tmp_path, *arguments)

@@ -38,7 +38,9 @@ def test_a_folder_without_classes_is_curated_and_split_too(command, tmp_path):
 
 def test_a_leak_fails_the_check(command, tmp_path):
     files = [fakes.save(tmp_path / fakes.mastcam_name(5, frame), fakes.ground()).name for frame in (0, 1)]
-    labels = fakes.write_csv(tmp_path / "l.csv", [("file", "class", "split"), (files[0], "a", "train"), (files[1], "a", "test")])
+    labels = fakes.write_csv(
+        tmp_path / "l.csv", [("file", "class", "split"), (files[0], "a", "train"), (files[1], "a", "test")]
+    )
     run = command("dataset", "split", labels, "--check")
     assert run.code == 1
     assert "sol 5 of MSL is in train" in run.out

@@ -27,7 +27,9 @@ def read(folder, text):
     ending=st.sampled_from(["\n", "\r\n", "\r"]),
     padded=st.booleans(),
 )
-def test_a_file_as_spreadsheets_save_it_reads_like_a_clean_one(tmp_path_factory, rows, separator, start, header, ending, padded):
+def test_a_file_as_spreadsheets_save_it_reads_like_a_clean_one(
+    tmp_path_factory, rows, separator, start, header, ending, padded
+):
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator=ending)
     for row in (header, *rows):
@@ -36,7 +38,7 @@ def test_a_file_as_spreadsheets_save_it_reads_like_a_clean_one(tmp_path_factory,
     assert [(row.file, row.label) for row in found] == rows
 
 
-@given(st.text("file,class;\t\n\r\"ab\0", max_size=40))
+@given(st.text('file,class;\t\n\r"ab\0', max_size=40))
 def test_any_text_gives_whole_rows_or_a_data_error(tmp_path_factory, text):
     try:
         rows = read(tmp_path_factory.getbasetemp(), "file,class\n" + text)

@@ -39,7 +39,9 @@ def test_images_meet_their_masks_by_name_and_an_orphan_is_named(tmp_path):
     assert [(s.path.name, s.mask.name) for s in open_one(tmp_path).samples] == [("a.jpg", "a.png"), ("c.jpg", "C.png")]
 
 
-@pytest.mark.parametrize(("mode", "suffix"), [("L", "png"), ("P", "png"), ("RGB", "png"), ("I;16", "png"), ("I", "tif")])
+@pytest.mark.parametrize(
+    ("mode", "suffix"), [("L", "png"), ("P", "png"), ("RGB", "png"), ("I;16", "png"), ("I", "tif")]
+)
 def test_a_mask_has_the_same_classes_in_every_mode(tmp_path, mode, suffix):
     mask = fakes.terrain_mask(3)
     assert (read_mask(fakes.save(tmp_path / f"m.{suffix}", Image.fromarray(mask).convert(mode)), AI4MARS) == mask).all()

@@ -10,9 +10,15 @@ from marsight.datasets.splitting import find_leaks, split_samples
 from tests import fakes
 
 
-@given(st.lists(st.integers(0, 60), min_size=5, max_size=40, unique=True), st.sampled_from(["sol", "site"]), st.integers(0, 9))
+@given(
+    st.lists(st.integers(0, 60), min_size=5, max_size=40, unique=True),
+    st.sampled_from(["sol", "site"]),
+    st.integers(0, 9),
+)
 def test_a_split_keeps_each_group_whole_and_validates_on_the_last(groups, by, seed):
-    samples = [Sample(Path(fakes.navcam_name(group, group, frame)), "ab"[frame]) for group in groups for frame in (0, 1)]
+    samples = [
+        Sample(Path(fakes.navcam_name(group, group, frame)), "ab"[frame]) for group in groups for frame in (0, 1)
+    ]
     result = split_samples(samples, by, seed=seed)
     train, val, test = ({s.sol for s in result if s.split == split} for split in ("train", "val", "test"))
     assert [sample.path for sample in result] == [sample.path for sample in samples]

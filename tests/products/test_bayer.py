@@ -31,4 +31,7 @@ def test_a_real_mosaic_matches_its_colour_twin(data_root):
         read_frame(data_root / "products" / "raw_msl" / f"1399ML0068460000601687{version}_DXXX.jpg").pixels
         for version in ("C00", "E01")
     )
-    assert np.abs(raw.astype(int) - twin).mean() < 4
+    # Both files are lossy, so they differ pixel by pixel. No shift or swap of bands may bring them closer.
+    versions = [raw, raw[..., ::-1], *(np.roll(raw, shift, axis) for shift in (-1, 1) for axis in (0, 1))]
+    assert np.argmin([np.abs(version.astype(int) - twin).mean() for version in versions]) == 0
+    assert raw.mean(axis=(0, 1)) == pytest.approx(twin.mean(axis=(0, 1)), rel=0.05)

@@ -36,7 +36,9 @@ def visit(browser):
 @pytest.fixture(scope="module")
 def report(model, scenes, tmp_path_factory):
     folder = tmp_path_factory.mktemp("report")
-    files = [shutil.copy(scenes[name], folder / fakes.mastcam_name(sol)) for name, sol in (("boulders", 30), ("sky", 4))]
+    files = [
+        shutil.copy(scenes[name], folder / fakes.mastcam_name(sol)) for name, sol in (("boulders", 30), ("sky", 4))
+    ]
     files += [shutil.copy(scenes["gravel"], folder / f"{MARKUP}.png"), folder / fakes.mastcam_name(100)]
     return marsight.write_results(model, files, folder / "out", title=f"</script></title>{MARKUP}")
 
@@ -48,7 +50,11 @@ def names(page):
 def test_frames_are_filtered_by_verdict_scene_and_sol(visit, report):
     page = visit(report)
     assert names(page) == ["0030", "0004", "<img", "0100"]
-    for control, value, expected in (("#area", "dangerous", ["0030"]), ("#area", "failed", ["0100"]), ("#scene", "invalid", ["0004"])):
+    for control, value, expected in (
+        ("#area", "dangerous", ["0030"]),
+        ("#area", "failed", ["0100"]),
+        ("#scene", "invalid", ["0004"]),
+    ):
         page.select_option(control, value)
         assert names(page) == expected
         page.select_option(control, "")

@@ -1,6 +1,8 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
 import pytest
 
 import marsight
@@ -66,3 +68,12 @@ def test_the_fields_of_a_part_that_a_model_lacks_are_null(model, tmp_path, lacks
     fields = answer(marsight.load(tmp_path / "partial")).to_dict()
     assert fields[empty] is None
     assert fields[filled] is not None
+
+
+def test_a_folder_in_a_released_format_gives_the_answers_it_gave():
+    picture = np.full((128, 128), 50, np.uint8)
+    picture[:, 32:64] = picture[:, 96:] = 150
+    (result,) = marsight.load(Path(__file__).parent / "released" / "format-1").analyze(picture)
+    assert (result.mask == np.where(picture > 100, 2, 0)).all()
+    assert (result.scene, result.area) == ("veins", "report")  # its own limit for sand is 60%
+    assert result.confidence == pytest.approx(1 / (1 + np.exp(-1.5)))

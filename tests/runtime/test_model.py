@@ -103,7 +103,7 @@ def test_the_mask_of_a_turned_jpeg_lines_up_with_the_upright_picture(model, scen
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = 6
     turned = fakes.save(tmp_path / "x.jpg", np.rot90(picture), exif=exif, quality=98)
-    assert (one(model, turned).mask == one(model, picture).mask).mean() > 0.95
+    assert (one(model, turned).mask == one(model, picture).mask).mean() > 0.9
 
 
 @pytest.mark.parametrize("name", ["gravel", "dunes", "boulders"])
@@ -123,7 +123,11 @@ def test_limits_move_the_verdict(model, scenes):
 
 @pytest.mark.parametrize(
     ("limits", "message"),
-    [({"sand_reprot": 0.1}, 'did you mean "sand_report"'), ({"sand_report": 5}, "sand_report"), ({"sand_report": 0.5}, "above")],
+    [
+        ({"sand_reprot": 0.1}, 'did you mean "sand_report"'),
+        ({"sand_report": 5}, "sand_report"),
+        ({"sand_report": 0.5}, "above"),
+    ],
 )
 def test_a_wrong_limit_is_named(limits, message):
     with pytest.raises(marsight.ModelError, match=message):

@@ -13,7 +13,12 @@ def test_a_file_needs_only_the_keys_that_differ(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("step: 5", 'did you mean "steps"'), ("sides: [100]", "multiple of 32"), ("a: [", "not valid YAML"), ("- a", "key: value")],
+    [
+        ("step: 5", 'did you mean "steps"'),
+        ("sides: [100]", "multiple of 32"),
+        ("a: [", "not valid YAML"),
+        ("- a", "key: value"),
+    ],
 )
 def test_a_fault_is_named(tmp_path, text, message):
     (tmp_path / "r.yaml").write_text(text)

@@ -41,10 +41,9 @@ def open_mask_folder(folder: Path) -> Dataset | None:
 def _scheme(masks: dict[str, Path]) -> MaskScheme:
     """Three sets of codes share this layout."""
     probes = [read_values(path) for path in list(masks.values())[:8]]
-    # MarsData paints rock pure red.
-    if any(probe.ndim == 3 and ((probe[..., 0] > 127) & (probe[..., 1] < 64)).any() for probe in probes) and all(
-        probe.ndim == 3 and probe[..., 1:3].max() < 64 for probe in probes
-    ):
+    # MarsData paints rock yellow on black.
+    bright = [probe > 127 for probe in probes if probe.ndim == 3 and probe.shape[2] >= 3]
+    if all((b[..., 0] == b[..., 1]).all() for b in bright) and any((b[..., 0] & ~b[..., 2]).any() for b in bright):
         return ANY_ROCK
     # MarsScapes names a panorama by its sol and a number, and has eight classes.
     if all(re.fullmatch(r"\d+_\d+", stem) for stem in masks) and any(np.isin(p, (4, 5, 6, 7)).any() for p in probes):

@@ -36,7 +36,9 @@ def compare_labels(first: Path, second: Path, classes: Sequence[str] | None = No
     files = [(path, read_rows(path)) for path in (first, second)]
     ambiguous = set()
     for path, rows in files:
-        known_classes([(f"{path}, row {row.number}", row.label) for row in rows], classes or [row.label for row in rows])
+        known_classes(
+            [(f"{path}, row {row.number}", row.label) for row in rows], classes or [row.label for row in rows]
+        )
         names = Counter(PurePosixPath(file).name for file in {row.file.casefold() for row in rows})
         ambiguous |= {name for name, count in names.items() if count > 1}
     ones, others = (_by_frame(path, rows, ambiguous) for path, rows in files)

@@ -57,7 +57,7 @@ class OnboardNetwork(nn.Module):
         self.from_fine = _convolution(fine, width)
         self.fuse_fine = _separable(width, width)
         self.classify = nn.Conv2d(width, TRACKS + 1, 3, padding=1)
-        self.project = nn.Conv2d(coarse, embedding - 1, 1)
+        self.project = nn.Conv2d(coarse + 4 * width, embedding - 1, 1)
 
     def forward(self, image: Tensor) -> Features:
         fine, middle, coarse = self.encoder(image)
@@ -65,7 +65,9 @@ class OnboardNetwork(nn.Module):
         logits = self.classify(self.fuse_fine(_doubled(self.narrow(patches)) + self.from_fine(fine)))
         # Tracks fill a small part of a frame, and averaging over all of it would lose them.
         tracks = functional.avg_pool2d(logits[:, TRACKS:], 3, 1).amax((2, 3))
-        pooled = self.project(functional.adaptive_avg_pool2d(coarse, 1)).flatten(1)
+        # The maximum is scaled to the size of the means, since int8 gives all three one range.
+        summaries = [coarse.mean((2, 3), True), patches.mean((2, 3), True), patches.amax((2, 3), True) / 4]
+        pooled = self.project(torch.cat(summaries, 1)).flatten(1)
         return Features(torch.cat([pooled, tracks], 1), logits, patches)
 
 

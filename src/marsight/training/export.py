@@ -78,6 +78,8 @@ def to_int8(graph: bytes, pictures: Sequence[Bytes]) -> bytes:
             per_channel=True,
             # x86 without VNNI sums pairs of products in 16 bits, which 8-bit weights would saturate.
             reduce_range=True,
+            # The mean of the pictures' ranges, not their extremes, which leave few levels for ordinary values.
+            extra_options={"CalibMovingAverage": True},
         )
         return target.read_bytes()
 

@@ -8,7 +8,7 @@ from marsight.datasets.masks import UNLABELLED
 from marsight.training.batches import NO_SCENE
 from marsight.vocabulary import SCENES, TERRAINS
 
-_CLASS_WEIGHTS = (1.0, 1.0, 1.3, 3.0)
+_CLASS_WEIGHTS = (1.0, 1.0, 1.0, 2.0)
 # What a scene tells of a frame that has no mask: the least shares that are not terrain, and that are.
 _LEAST_SHARES = {
     "invalid": (0.9, 0.0),

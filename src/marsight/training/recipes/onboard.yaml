@@ -6,16 +6,16 @@ width: 48 # of the decoder
 embedding: 384
 
 sides: [192, 224, 256] # picture sizes, each for an equal share of the steps; the model runs at the last
-steps: 9000
+steps: 13500
 batch: 16
-learning_rate: 0.0015 # the peak of a cosine schedule, with AdamW
+learning_rate: 0.001 # the peak of a cosine schedule, with AdamW
 weight_decay: 0.05
 losses:
   terrain: 1.0
   overlap: 0.7
   is_terrain: 1.0
   tracks: 1.0
-  scene: 0.4
+  scene: 0.5
   frame_distillation: 1.0
   patch_distillation: 1.0
 checkpoint_every: 200
