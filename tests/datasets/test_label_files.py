@@ -53,6 +53,10 @@ def test_spellings_of_a_class_or_split_are_one(tmp_path):
     assert {(row.label, row.split, row.columns["sol"]) for row in rows} == {("Rover Tracks", "val", "1399")}
 
 
+def test_a_sol_that_r_writes_as_absent_is_empty(tmp_path):
+    assert read(tmp_path, '"","file","class","sol"\n"1","a","rocks",NA\n')[0].columns == {"sol": ""}
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -7,6 +7,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from marsight.cli import analyze, dataset, evaluate, train
+from marsight.cli.printing import printable
 from marsight.errors import MarsightError
 
 _TRAIN_EXTRA = {
@@ -64,5 +65,5 @@ def main() -> None:
 
 
 def _fail(message: str) -> NoReturn:
-    print(f"error: {message}", file=sys.stderr)
+    print("error:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
     sys.exit(2)

@@ -95,6 +95,8 @@ def _refuse(faults: list[str]) -> None:
 
 def _tidy_numbers(cells: dict[str, str]) -> str | None:
     for column in ("sol", "site"):
+        if cells.get(column, "").lower() in ("na", "n/a", "nan", "#n/a"):
+            cells[column] = ""
         if text := cells.get(column):
             # A whole number, perhaps with its thousands grouped or a zero fraction.
             found = re.fullmatch(r"(\d{1,3}(?:[\s,.']\d{3})+|\d{1,9})(?:[.,]0{1,2})?", text)

@@ -44,7 +44,7 @@ class Stats:
         for sol, counts in self.sols.items():
             first = 0 if sol == UNKNOWN else int(sol) // width * width
             ranges[sol if sol == UNKNOWN or width == 1 else f"{first}-{first + width - 1}"].update(counts)
-        return {name: dict(counts) for name, counts in ranges.items()}
+        return {sols: {name: counts[name] for name in self.classes} for sols, counts in ranges.items()}
 
 
 def plot_stats(stats: Stats, path: Path) -> None:
