@@ -9,7 +9,7 @@ from PIL import Image, ImageEnhance, ImageFilter
 from torch import Tensor
 from torch.nn import functional
 
-from marsight.arrays import Bytes, Floats
+from marsight.arrays import Bytes, Flags, Floats
 from marsight.datasets.masks import UNLABELLED
 from marsight.runtime.preprocessing import standardize
 from marsight.training.corpus import Example
@@ -67,6 +67,10 @@ class Batches:
             patch_target = _warp(self._targets.patches[index], transform, side // _PATCH_STRIDE, "bilinear")
 
         grey = _warp(shade, transform, side, "bilinear").round().byte().numpy()
+        if not whole and generator.random() < 0.12:
+            grey, sky = _under_sky(grey, generator)
+            above = torch.from_numpy(sky[_LABEL_STRIDE // 2 :: _LABEL_STRIDE, _LABEL_STRIDE // 2 :: _LABEL_STRIDE])
+            terrain[above], is_terrain[above], tracks[above], patch_target = UNLABELLED, 0, 0, patch_target * 0
         if generator.random() < 0.025:
             grey, scene = _ruined(grey, generator), SCENES.index("invalid")
             terrain, is_terrain, tracks = terrain.fill_(UNLABELLED), is_terrain.zero_(), tracks.zero_()
@@ -120,6 +124,18 @@ def _dark_columns(side: int, generator: np.random.Generator) -> Bytes:
     if generator.random() < 0.08:
         columns[: generator.integers(1, 2 + side // 32)] = columns[-generator.integers(1, 2 + side // 32) :] = 1
     return columns
+
+
+def _under_sky(grey: Bytes, generator: np.random.Generator) -> tuple[Bytes, Flags]:
+    """Paint sky above a horizon, which may curve as in a fisheye. Few masked frames show any, and it looks like sand."""
+    rows, columns = np.mgrid[-1 : 1 : len(grey) * 1j, -1 : 1 : len(grey) * 1j]
+    ridges = generator.normal(0, generator.uniform(0, 0.01), len(grey)).cumsum()
+    bend = generator.normal(0, 0.1) * columns + generator.uniform(-0.05, 0.4) * columns**2
+    sky = rows < generator.uniform(-0.9, 0.1) + bend + ridges
+    glow = 1 + generator.normal(0, 0.12) * rows + generator.normal(0, 0.1) * columns
+    glow -= generator.uniform(0, 0.3) * (rows**2 + columns**2)
+    levels = grey.mean() * generator.uniform(0.7, 2.4) * glow + generator.normal(0, generator.uniform(0, 1), grey.shape)
+    return np.where(sky, levels.round().clip(0, 255), grey).astype(np.uint8), sky
 
 
 def _retoned(grey: Bytes, generator: np.random.Generator) -> Bytes:
