@@ -6,7 +6,7 @@ width: 48 # of the decoder
 embedding: 384
 
 sides: [192, 224, 256] # picture sizes, each for an equal share of the steps; the model runs at the last
-steps: 13500
+steps: 20000
 batch: 16
 learning_rate: 0.001 # the peak of a cosine schedule, with AdamW
 weight_decay: 0.05
