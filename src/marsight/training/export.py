@@ -1,9 +1,10 @@
 """From a torch network to ONNX graphs, in float and in int8."""
 
+import copy
 import logging
 import tempfile
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,15 @@ from typing import Any
 import onnx
 import torch
 from onnxruntime import quantization
+from torch import Tensor, nn
+from torch.optim.swa_utils import update_bn
 
 from marsight.arrays import Bytes, Floats
 from marsight.networks.onboard import Deployed, OnboardNetwork
 from marsight.runtime.preprocessing import standardize
+
+# The largest weight that `reduce_range` allows.
+_WEIGHT_LEVELS = 64
 
 
 @contextmanager
@@ -50,6 +56,18 @@ def to_onnx(network: OnboardNetwork) -> bytes:
     for part in parts:
         del part.metadata_props[:]
     return bytes(graph.SerializeToString())
+
+
+def with_rounded_weights(network: OnboardNetwork, batches: Iterable[Tensor]) -> OnboardNetwork:
+    """A copy whose weights int8 holds exactly. Its batch norms are measured anew, which undoes the rounding's bias."""
+    rounded = copy.deepcopy(network)
+    with torch.no_grad():
+        for layer in rounded.modules():
+            if isinstance(layer, nn.Conv2d):
+                step = layer.weight.abs().amax((1, 2, 3), True).clamp(min=1e-12) / _WEIGHT_LEVELS
+                layer.weight.copy_((layer.weight / step).round() * step)
+    update_bn(batches, rounded)
+    return rounded
 
 
 class _Pictures(quantization.CalibrationDataReader):  # type: ignore[misc]

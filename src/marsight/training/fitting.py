@@ -3,7 +3,7 @@
 import logging
 import math
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,6 @@ from marsight.networks.onboard import IS_TERRAIN, TRACKS, OnboardNetwork
 from marsight.progress import Track
 from marsight.training import losses
 from marsight.training.batches import Batch, Batches
-from marsight.training.corpus import Example
 from marsight.training.device import device_name, has_bfloat16, slow_layers_in_float32
 from marsight.training.recipe import Recipe
 from marsight.training.teacher import Targets
@@ -80,9 +79,7 @@ class _Student(lightning.LightningModule):
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
 
 
-def fit(
-    examples: Sequence[Example], targets: Targets | None, recipe: Recipe, checkpoint: Path, track: Track
-) -> OnboardNetwork:
+def fit(batches: Batches, targets: Targets | None, recipe: Recipe, checkpoint: Path, track: Track) -> OnboardNetwork:
     """Train, going on from the checkpoint if it exists. The losses are logged beside it."""
     saved = torch.load(checkpoint, "cpu", weights_only=True) if checkpoint.exists() else None
     torch.manual_seed(recipe.seed)
@@ -94,7 +91,7 @@ def fit(
 
     def stream() -> Iterator[Batch]:
         steps: Iterable[int] = track(range(start, recipe.steps), "Training")
-        yield from map(Batches(examples, targets, recipe).at, steps)
+        yield from map(batches.at, steps)
 
     logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
     trainer = lightning.Trainer(

@@ -14,9 +14,10 @@ from marsight.progress import Track, silent
 from marsight.runtime.area import Limits
 from marsight.runtime.folder import ModelParts, Preprocessing, check_free
 from marsight.runtime.model import Model
+from marsight.training.batches import Batches
 from marsight.training.card import Comparison, write_card
 from marsight.training.corpus import Corpus, gather, load_examples
-from marsight.training.export import to_int8, to_onnx
+from marsight.training.export import to_int8, to_onnx, with_rounded_weights
 from marsight.training.fitting import fit
 from marsight.training.recipe import Recipe, load_recipe
 from marsight.training.scene_head import fit_scene_head
@@ -27,6 +28,7 @@ from marsight.vocabulary import SCENES
 
 _PATCH_COMPONENTS = 64
 _CALIBRATION_PICTURES = 128
+_BATCH_NORM_STEPS = 200
 
 
 def train(
@@ -51,11 +53,15 @@ def train(
     targets = None
     if settings.teacher:
         targets = teacher_targets(settings.teacher, pictures, _PATCH_COMPONENTS, _cache(), track)
-    graph = to_onnx(fit(examples, targets, settings, work.checkpoint, track))
+    batches = Batches(examples, targets, settings)
+    network = fit(batches, targets, settings, work.checkpoint, track)
+    last_steps = track(range(settings.steps)[-_BATCH_NORM_STEPS:], "Quantizing")
+    rounded = to_onnx(with_rounded_weights(network, (batches.at(step).image for step in last_steps)))
+    graph = to_onnx(network)
 
     chosen = np.random.default_rng(settings.seed).permutation(len(pictures))[:_CALIBRATION_PICTURES]
     bare = ModelParts(folder.name, graph, Preprocessing(side=settings.sides[-1]), None, None, None)
-    int8 = _with_heads(replace(bare, graph=to_int8(graph, [pictures[i] for i in chosen])), corpus, settings, track)
+    int8 = _with_heads(replace(bare, graph=to_int8(rounded, [pictures[i] for i in chosen])), corpus, settings, track)
     # The same heads on both graphs, so that the comparison shows the cost of quantizing and nothing else.
     float32 = replace(int8, graph=graph, provenance=int8.provenance | {"precision": "float32"})
     comparisons = {

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import log_loss
+from sklearn.utils import compute_sample_weight
 
 from marsight.arrays import Floats
 from marsight.datasets.sample import Sample
@@ -17,13 +18,13 @@ from marsight.runtime.scene import SceneHead
 _STRENGTHS = (0.001, 0.01, 0.1)
 # The last entry alone carries the evidence of tracks, so it is regularised less than each of the many others.
 _TRACKS_SCALES = (1, 4, 16)
-_TEMPERATURES = np.geomspace(0.25, 4, 49)
+_OFFSET_PENALTY = 0.005
 
 
 def fit_scene_head(
     model: Model, classes: tuple[str, ...], train: Sequence[Sample], val: Sequence[Sample], track: Track
 ) -> SceneHead:
-    """Logistic regression with even class weights. Regularisation and temperature minimise the validation log loss."""
+    """Logistic regression with even class weights. Its regularisation is chosen, and it is calibrated, on `val`."""
     if absent := sorted(set(classes) - {sample.label for sample in train}):
         raise DataError(f"no training frame is left for {', '.join(absent)}")
     embeddings, val_embeddings = _embed(model, train, track), _embed(model, val, track)
@@ -40,10 +41,30 @@ def fit_scene_head(
             head = SceneHead(
                 classes, weights.astype(np.float32), (fitted.intercept_ - weights @ centre).astype(np.float32)
             )
-            heads += [replace(head, temperature=round(float(value), 3)) for value in _TEMPERATURES]
-    return min(
-        heads, key=lambda head: log_loss(val_labels, head.probabilities(val_embeddings), labels=range(len(classes)))
-    )
+            heads.append(calibrated(head, val_embeddings, val_labels))
+    return min(heads, key=lambda head: _even_log_loss(head, val_embeddings, val_labels))
+
+
+def calibrated(head: SceneHead, embeddings: Floats, labels: Sequence[int]) -> SceneHead:
+    """Fit a temperature and an offset for each class, as if the classes were equally common.
+
+    The offsets matter for a rare class: the network has learned its few training frames by heart, and so the head
+    expects stronger evidence of it than new frames give.
+    """
+
+    def changed(values: Floats) -> SceneHead:
+        return replace(head, bias=head.bias + values[1:], temperature=float(np.exp(values[0])))
+
+    def cost(values: Floats) -> float:
+        return _even_log_loss(changed(values), embeddings, labels) + _OFFSET_PENALTY * float(values @ values)
+
+    best = changed(minimize(cost, np.zeros(1 + len(head.classes))).x)
+    return replace(best, bias=best.bias.astype(np.float32), temperature=round(best.temperature, 3))
+
+
+def _even_log_loss(head: SceneHead, embeddings: Floats, labels: Sequence[int]) -> float:
+    right = head.probabilities(embeddings)[range(len(labels)), labels]
+    return float(np.average(-np.log(right + 1e-12), weights=compute_sample_weight("balanced", labels)))
 
 
 def _embed(model: Model, samples: Sequence[Sample], track: Track) -> Floats:

@@ -17,9 +17,9 @@ from marsight.runtime.terrain import TerrainSettings, classify, expected_shares,
 from marsight.vocabulary import Area
 
 # The grid is coarse on purpose: a few hundred frames cannot tell finer steps apart.
-_SAND_OFFSETS = (-1, -0.5, 0)
-_BIG_ROCK_OFFSETS = (-1.5, -1, -0.5, 0)
-_CUTS = (0.1, 0.15, 0.2, 0.3)
+_SAND_OFFSETS = (-1, -0.5, 0, 0.5)
+_BIG_ROCK_OFFSETS = (-1, -0.5, 0, 0.5, 1)
+_CUTS = (0.1, 0.2, 0.3, 0.4)
 _CAUTIONS = (0, 1, 1.5, 2, 3, 4)
 
 
