@@ -48,6 +48,7 @@ def main():
         }
         if options.data:
             jobs["The mixed products: PDS, PNG, mosaics"] = options.data / "products"
+            jobs["MarsScapes panoramas"] = options.data / "marsscapes" / "images"
         for name, folder in jobs.items():
             with_out = peak_and_seconds([*analyze, folder, "--out", Path(scratch, "out")])
             print(f"| {name} | {peak_and_seconds([*analyze, folder])} | {with_out} |", flush=True)

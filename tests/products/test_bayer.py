@@ -20,6 +20,14 @@ def test_a_mosaic_gets_its_colours_back(shape, bands):
     assert np.abs(frame.pixels.astype(int) - picture).mean() < 1
 
 
+@pytest.mark.parametrize("shape", [(128, 160), (129, 161)])
+def test_a_mosaic_read_at_half_size_keeps_its_colours_and_its_own_shape(shape):
+    picture = fakes.colour(shape=shape)
+    frame = read_frame(mosaic_of(picture), min_side=64)
+    assert (frame.shape, frame.pixels.shape, frame.demosaiced) == (shape, (64, 80, 3), True)
+    assert frame.pixels.mean(axis=(0, 1)) == pytest.approx(picture.mean(axis=(0, 1)), abs=1)
+
+
 def test_grey_noise_and_stripes_are_not_mosaics():
     noise = np.random.default_rng(0).integers(0, 256, (128, 128), np.uint8)
     stripes = fakes.ground() // 2 + np.uint8([0, 60] * 64)

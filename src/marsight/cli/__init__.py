@@ -17,6 +17,7 @@ _TRAIN_EXTRA = {
     "onnxscript",
     "pooch",
     "requests",
+    "scipy",
     "sklearn",
     "timm",
     "torch",

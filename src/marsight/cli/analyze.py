@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from marsight.cli.allocator import return_large_buffers
 from marsight.cli.options import LimitOption, ModelOption, ThreadsOption, load_model
 from marsight.cli.printing import printable
 from marsight.errors import MarsightError
@@ -37,6 +38,7 @@ def analyze(
     """Give each image's scene, terrain and drive verdict."""
     from marsight.products import find_products
 
+    return_large_buffers(1 << 19 if out else 1 << 21)  # masks and pictures to encode leave less room
     loaded = load_model(model, limit, threads)
     files = [file for path in paths for file in find_products(path)]
     if not files:

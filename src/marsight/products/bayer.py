@@ -33,6 +33,13 @@ def demosaic(mosaic: Bytes) -> Bytes:
     return colour
 
 
+def demosaic_at_half_size(mosaic: Bytes) -> Bytes:
+    """One colour pixel from each 2x2 cell."""
+    cells = mosaic[: mosaic.shape[0] & ~1, : mosaic.shape[1] & ~1]
+    green = np.add(cells[::2, 1::2], cells[1::2, ::2], dtype=np.uint16) >> 1
+    return np.dstack([cells[::2, ::2], green.astype(np.uint8), cells[1::2, 1::2]])
+
+
 def _interpolate(mosaic: Bytes, row: int, column: int) -> Bytes:
     height, width = mosaic.shape
     plane = Image.fromarray(np.pad(mosaic[row::2, column::2], 1, mode="edge"))

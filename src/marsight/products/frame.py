@@ -6,7 +6,7 @@ import numpy as np
 
 from marsight.arrays import Bytes, Flags, Samples
 from marsight.errors import ProductError
-from marsight.products.bayer import demosaic, is_mosaic
+from marsight.products.bayer import demosaic, demosaic_at_half_size, is_mosaic
 from marsight.products.names import Identity
 from marsight.products.stretch import to_bytes
 
@@ -59,7 +59,7 @@ def bands_last(samples: Samples) -> Samples:
     raise ProductError(f"an array of shape {samples.shape} is neither grey nor colour; pick one band, or three")
 
 
-def to_frame(raster: Raster) -> Frame:
+def to_frame(raster: Raster, min_side: int | None) -> Frame:
     samples, missing = _without_alpha(bands_last(raster.samples), raster.missing)
     check_size(*samples.shape[:2])
     pixels, missing = to_bytes(samples, missing)
@@ -68,11 +68,13 @@ def to_frame(raster: Raster) -> Frame:
     # A reduced decoding has already averaged any mosaic away.
     reduced = raster.full_shape not in (None, pixels.shape[:2])
     mosaic = not reduced and pixels.ndim == 2 and is_mosaic(pixels)
-    if mosaic:
+    shape = raster.full_shape or (pixels.shape[0], pixels.shape[1])
+    if mosaic and min_side and min(shape) >= 2 * min_side and missing is None:
+        pixels = demosaic_at_half_size(pixels)
+    elif mosaic:
         pixels = demosaic(pixels)
     if missing is not None:
-        pixels = pixels * ~(missing if pixels.ndim == 2 else missing[..., None])
-    shape = raster.full_shape or (pixels.shape[0], pixels.shape[1])
+        pixels = np.multiply(pixels, ~(missing if pixels.ndim == 2 else missing[..., None]), order="C")
     return Frame(np.ascontiguousarray(pixels), missing, shape, raster.identity, mosaic, raster.colour_dropped)
 
 

@@ -5,6 +5,7 @@ import threading
 import warnings
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -136,8 +137,10 @@ def _special(samples: Samples, constants: Iterable[Any]) -> Flags | None:
         values = {float(samples.dtype.type(value)) for value in values}
     if not values:
         return None
-    flagged = np.logical_or.reduce([samples == value for value in values])
-    return np.asarray(np.atleast_3d(flagged).all(axis=2))
+    flagged = np.ones(samples.shape[:2], bool)
+    for band in np.moveaxis(np.atleast_3d(samples), 2, 0):
+        flagged &= reduce(np.logical_or, (band == value for value in values))
+    return flagged
 
 
 def _identity(named: Identity, *, product_id: Any, host: Any, camera: Any, sol: Any, clock: Any) -> Identity:

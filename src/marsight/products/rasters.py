@@ -1,4 +1,4 @@
-"""JPEG, PNG, TIFF and their kin. Pillow reads them, except where it would drop the low byte of deep samples."""
+"""JPEG, PNG, TIFF and their kin. Pillow reads them, except for deep samples and colour PNG."""
 
 from pathlib import Path
 
@@ -7,8 +7,6 @@ from PIL import ExifTags, Image, JpegImagePlugin, PngImagePlugin
 
 from marsight.arrays import Samples
 from marsight.products.frame import Raster, bands_last, check_size
-
-_PNG_DEPTH_BYTE = 24
 
 
 def read_jpeg(path: Path, min_side: int | None, grey: bool) -> Raster:
@@ -25,10 +23,10 @@ def read_jpeg(path: Path, min_side: int | None, grey: bool) -> Raster:
     return Raster(samples, full_shape=shape, colour_dropped=dropped)
 
 
-def read_png(path: Path, head: bytes) -> Raster:
+def read_png(path: Path) -> Raster:
     with PngImagePlugin.PngImageFile(path) as image:
         check_size(image.height, image.width)
-        if head[_PNG_DEPTH_BYTE] == 16 and image.mode in ("RGB", "RGBA", "LA"):
+        if image.mode in ("RGB", "RGBA", "LA"):  # Pillow would take thrice the memory, and drop any low byte
             import imagecodecs
 
             return Raster(_upright(imagecodecs.png_decode(path.read_bytes()), _orientation(image)))
@@ -70,7 +68,8 @@ def _samples(image: Image.Image) -> Samples:
 
 
 def _orientation(image: Image.Image) -> int:
-    value = image.getexif().get(ExifTags.Base.Orientation, 1)
+    # The base method, because a PNG's own decodes the whole picture in search of a late tag.
+    value = Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)
     return value if isinstance(value, int) else 1
 
 

@@ -26,14 +26,14 @@ _PDS_MARKS = (b"PDS_VERSION_ID", b"ODL_VERSION_ID", b"CCSD3ZF", b"PDS.NASA.GOV/P
 def read_frame(source: Source, *, min_side: int | None = None, grey: bool = False) -> Frame:
     """Read a file, array or PIL image, or raise ProductError.
 
-    `min_side` and `grey` say how little the caller needs, which lets a JPEG be decoded several times faster.
+    `min_side` and `grey` say how little the caller needs, which makes a JPEG or a mosaic several times faster.
     """
     try:
         if isinstance(source, np.ndarray):
-            return to_frame(_from_array(source))
+            return to_frame(_from_array(source), min_side)
         if isinstance(source, Image.Image):
-            return to_frame(rasters.from_pillow(source))
-        return to_frame(_from_file(Path(source), min_side, grey))
+            return to_frame(rasters.from_pillow(source), min_side)
+        return to_frame(_from_file(Path(source), min_side, grey), min_side)
     except ProductError:
         raise
     except MemoryError as error:
@@ -63,7 +63,7 @@ def _from_file(path: Path, min_side: int | None, grey: bool) -> Raster:
     if head.startswith(b"\xff\xd8\xff"):
         raster = rasters.read_jpeg(path, min_side, grey)
     elif head.startswith(b"\x89PNG\r\n"):
-        raster = rasters.read_png(path, head)
+        raster = rasters.read_png(path)
     elif head.startswith(_TIFF):
         raster = rasters.read_tiff(path)
     elif head.lstrip().lower().startswith((b"<!doctype html", b"<html")):

@@ -32,13 +32,14 @@ def page_pictures(analysis: Analysis, side: int) -> dict[str, str]:
     frame, result = analysis.frame, analysis.result
     if frame is None or not side:
         return {}
-    if frame.colour_dropped and result.path:
-        with suppress(ProductError):  # it was read a moment ago; if it has gone since, grey will do
-            frame = read_frame(result.path, min_side=side)
     height, width = frame.shape
     scale = min(1, side / (height * width) ** 0.5, 4 * side / max(height, width))
     size = max(1, round(width * scale)), max(1, round(height * scale))
-    small = Image.fromarray(frame.pixels).resize(size, Image.Resampling.BILINEAR, reducing_gap=1.5)
+    if frame.colour_dropped and result.path:
+        with suppress(ProductError):  # it was read a moment ago; if it has gone since, grey will do
+            frame = read_frame(result.path, min_side=min(size))
+    step = max(1, len(frame.pixels) // (2 * size[1]))  # Pillow would copy the whole frame at four bytes a pixel
+    small = Image.fromarray(frame.pixels[::step, ::step]).resize(size, Image.Resampling.BILINEAR)
     # Raw frames are often dim, and an overlay would hide what little shows.
     gain = min(3, 240 / max(int(np.asarray(small).max()), 1))
     if gain > 1.2:

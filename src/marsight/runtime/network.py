@@ -1,6 +1,7 @@
 """The ONNX Runtime session."""
 
 import threading
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import onnxruntime
@@ -10,6 +11,8 @@ from marsight.errors import ModelError
 from marsight.runtime.preprocessing import standardize
 
 onnxruntime.disable_telemetry_events()
+_GIVE_MEMORY_BACK = onnxruntime.RunOptions()
+_GIVE_MEMORY_BACK.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
 
 
 @dataclass(frozen=True)
@@ -25,10 +28,13 @@ class Network:
         self._graph = graph
         self._sessions: dict[int, tuple[onnxruntime.InferenceSession, list[str]]] = {}
         self._lock = threading.Lock()
+        self._one_panorama = threading.Lock()  # the activations of two at once would not fit in 128 MiB
 
     def run(self, grey: Bytes, threads: int) -> Outputs:
         session, names = self._session(threads)
-        arrays = session.run(names, {"image": standardize(grey)[None, None]})
+        wide = max(grey.shape) > 2 * min(grey.shape)
+        with self._one_panorama if wide else nullcontext():
+            arrays = session.run(names, {"image": standardize(grey)[None, None]}, _GIVE_MEMORY_BACK if wide else None)
         outputs = {name: array[0] for name, array in zip(names, arrays, strict=True)}
         return Outputs(outputs.get("embedding"), outputs.get("terrain"))
 
@@ -37,6 +43,7 @@ class Network:
             if threads not in self._sessions:
                 options = onnxruntime.SessionOptions()
                 options.intra_op_num_threads = threads
+                options.enable_mem_pattern = False  # it reserves another block for each new shape
                 options.log_severity_level = 3
                 # Idle threads otherwise spin on after a frame, and take the core that decodes the next.
                 options.add_session_config_entry("session.force_spinning_stop", "1")
