@@ -5,7 +5,7 @@ import torch
 from marsight.networks.onboard import Deployed, OnboardNetwork
 from marsight.runtime.network import Network
 from marsight.runtime.preprocessing import standardize
-from marsight.training.export import to_onnx
+from marsight.training.export import to_onnx, with_rounded_weights
 from tests import fakes
 
 
@@ -28,3 +28,14 @@ def test_the_graph_gives_the_networks_outputs_at_any_size(exported, shape):
     assert terrain[0, 0].std() > 0.01
     np.testing.assert_allclose(outputs.embedding, embedding[0], atol=2e-3)
     np.testing.assert_allclose(outputs.terrain, terrain[0], atol=2e-3)
+
+
+def test_rounded_weights_lie_on_the_int8_grid_and_the_original_is_left_alone():
+    torch.manual_seed(0)
+    network = OnboardNetwork("mobilenetv4_conv_small", 16, 8, pretrained=False).eval()
+    before = network.classify.weight.clone()
+    rounded = with_rounded_weights(network, [torch.randn(2, 1, 64, 64) + 5])
+    levels = rounded.classify.weight / rounded.classify.weight.abs().amax((1, 2, 3), True) * 64
+    assert (levels - levels.round()).abs().max() < 1e-3
+    assert torch.equal(network.classify.weight, before)
+    assert rounded.encoder.bn1.running_mean.any() and not network.encoder.bn1.running_mean.any()

@@ -9,27 +9,31 @@ from torch.nn import functional
 from marsight.arrays import Bytes, Flags, Floats
 
 
-def draw_transform(generator: np.random.Generator, *, whole: bool, upright: bool) -> Tensor:
-    """A (2, 3) map from the view to the source, both spanning -1 to 1."""
+def draw_transform(generator: np.random.Generator, *, whole: bool, upright: bool, fisheye: bool = False) -> Tensor:
+    """A (2, 4) map from the view's (x, y, 1, x squared) to the source's (x, y), all spanning -1 to 1."""
     if whole:
         scale, angle = generator.uniform(0.93, 1, 2), 0.0
     else:
         # From a close-up, as a narrow camera would see the ground, to a frame with black fill around it.
         scale = np.exp(generator.uniform(np.log(0.4), np.log(1.15)) + generator.uniform(-0.15, 0.15, 2))
         angle = generator.normal(0, 0.06)
+    if fisheye:
+        scale = generator.uniform(0.8, 1.1, 2)
     if not upright and generator.random() < 0.15:  # the arm's camera is held any way up
         angle += generator.integers(4) * np.pi / 2
     shift = generator.uniform(-1, 1, 2) * np.abs(1 - scale)
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     linear = np.diag(scale) @ turn @ np.diag([generator.choice([-1, 1]), 1])
-    return torch.tensor(np.column_stack([linear, shift]), dtype=torch.float32)
+    bend = [0, -generator.uniform(0.1, 0.45) if fisheye else 0]
+    return torch.tensor(np.column_stack([linear, shift, bend]), dtype=torch.float32)
 
 
 def warp(source: Bytes | Flags | Tensor, transform: Tensor, side: int, mode: str) -> Tensor:
     """Resample (height, width) or (channels, height, width). Outside the source is zero."""
     values = source.float() if isinstance(source, Tensor) else torch.from_numpy(source.astype(np.float32))
     centres = (torch.arange(side) * 2 + 1) / side - 1
-    grid = centres[:, None] * transform[:, 0] + (centres[:, None, None] * transform[:, 1] + transform[:, 2])
+    across = centres[:, None] * transform[:, 0] + centres[:, None] ** 2 * transform[:, 3]
+    grid = across + (centres[:, None, None] * transform[:, 1] + transform[:, 2])
     warped = functional.grid_sample(values.reshape(1, -1, *values.shape[-2:]), grid[None], mode, align_corners=False)
     return warped.reshape(*values.shape[:-2], side, side)
 
@@ -46,7 +50,7 @@ def with_graft(grey: Bytes, donor: Bytes, outline: Flags, generator: np.random.G
     # Matching the surroundings, not the graft itself, keeps a trail as much darker than its ground as it was.
     around *= 1 - weight
     gain = ((grey * around).sum() + 1) / ((moved * around).sum() + 1)
-    return (grey + weight * (gain * moved - grey)).round().clip(0, 255).astype(np.uint8), placed > 0.5
+    return _levels(grey + weight * (gain * moved - grey)), placed > 0.5
 
 
 def _blurred(grey: Bytes, radius: float) -> Floats:
@@ -61,16 +65,48 @@ def dark_columns(side: int, generator: np.random.Generator) -> Bytes:
     return columns
 
 
-def under_sky(grey: Bytes, generator: np.random.Generator) -> tuple[Bytes, Flags]:
-    """Paint sky above a horizon, which may curve as in a fisheye. Few masked frames show any."""
-    rows, columns = np.mgrid[-1 : 1 : len(grey) * 1j, -1 : 1 : len(grey) * 1j]
-    ridges = generator.normal(0, generator.uniform(0, 0.01), len(grey)).cumsum()
-    bend = generator.normal(0, 0.1) * columns + generator.uniform(-0.05, 0.4) * columns**2
-    sky = rows < generator.uniform(-0.9, 0.1) + bend + ridges
-    glow = 1 + generator.normal(0, 0.12) * rows + generator.normal(0, 0.1) * columns
-    glow -= generator.uniform(0, 0.3) * (rows**2 + columns**2)
-    levels = grey.mean() * generator.uniform(0.7, 2.4) * glow + generator.normal(0, generator.uniform(0, 1), grey.shape)
-    return np.where(sky, levels.round().clip(0, 255), grey).astype(np.uint8), sky
+def under_sky(grey: Bytes, generator: np.random.Generator, *, fisheye: bool) -> tuple[Bytes, Flags]:
+    """Paint sky and hazy hills above a horizon, and give where they are. Few masked frames show any."""
+    rows, columns = _coordinates(len(grey))
+    curve = generator.uniform(0.15, 0.5) if fisheye else generator.uniform(-0.05, 0.1)
+    horizon = (
+        generator.uniform(-0.9, -0.3 if fisheye else 0.1) + generator.normal(0, 0.1) * columns + curve * columns**2
+    )
+    ridges = generator.normal(0, generator.uniform(0, 0.006), len(grey)).cumsum()
+    hills = generator.uniform(-0.1, 0.2) * np.sin(generator.uniform(1, 4) * columns + generator.uniform(0, 7))
+    glow = np.exp(generator.normal(0, 0.15) * rows + generator.normal(0, 0.12) * columns)
+    glow *= 1 - generator.uniform(0, 0.3) * (rows**2 + columns**2)
+    glow *= np.where(rows > horizon - hills + ridges, generator.uniform(0.75, 1.2), 1)
+    levels = grey.mean() * np.exp(generator.uniform(-0.3, 0.9)) * glow
+    levels += generator.normal(0, generator.uniform(0, 1), grey.shape)
+    sky = rows < horizon + ridges
+    haze = np.where(sky, 1, generator.uniform(0, 0.7) * np.exp(np.minimum(0, horizon + ridges - rows) * 15))
+    return _levels(grey + haze * (levels - grey)), sky
+
+
+def as_hazcam(grey: Bytes, generator: np.random.Generator) -> tuple[Bytes, Flags]:
+    """Add a wide lens's dark edges, the rover's shadow, and its own dark parts at the rim. Also gives those parts."""
+    rows, columns = _coordinates(len(grey))
+    rough = [_blocks(len(grey), generator) for _ in range(2)]
+    light = np.exp(-generator.uniform(0, 1) * (columns**2 + (rows + generator.uniform(0, 0.6)) ** 2 / 2))
+    shadow = rows - generator.uniform(0, 1.5) * columns**2 + rough[0] > generator.uniform(-0.4, 1.2)
+    levels = grey * light * np.where(shadow & (rows > -0.3), generator.uniform(0.15, 0.5), 1)
+    blocked = np.hypot(rows * generator.uniform(0.6, 1), columns) + rough[1] > generator.uniform(1, 1.4)
+    return _levels(np.where(blocked, grey.mean() * generator.uniform(0.03, 0.25), levels)), blocked
+
+
+def _coordinates(side: int) -> Floats:
+    return np.asarray(np.mgrid[-1 : 1 : side * 1j, -1 : 1 : side * 1j])
+
+
+def _blocks(side: int, generator: np.random.Generator) -> Floats:
+    """Blocky noise, which gives an outline the corners of machinery."""
+    noise = Image.fromarray(generator.normal(0, 0.08, (12, 12)).astype(np.float32))
+    return np.asarray(noise.resize((side, side), Image.Resampling.NEAREST).rotate(generator.uniform(-30, 30)))
+
+
+def _levels(values: Floats) -> Bytes:
+    return np.asarray(values.round().clip(0, 255), np.uint8)
 
 
 def retoned(grey: Bytes, generator: np.random.Generator) -> Bytes:
@@ -85,7 +121,7 @@ def retoned(grey: Bytes, generator: np.random.Generator) -> Bytes:
         levels *= generator.uniform(top, 255)
     if generator.random() < 0.2:
         levels += generator.standard_normal(levels.shape, np.float32) * generator.uniform(0, 0.02) * levels
-    return np.asarray(levels.round().clip(0, 255), np.uint8)
+    return _levels(levels)
 
 
 def ruined(grey: Bytes, generator: np.random.Generator) -> Bytes:
@@ -93,4 +129,4 @@ def ruined(grey: Bytes, generator: np.random.Generator) -> Bytes:
     radius = len(grey) * float(np.exp(generator.uniform(np.log(0.025), np.log(0.3))))
     levels = _blurred(grey, radius)
     noise = generator.standard_normal(levels.shape) * generator.choice([0, 1, 3, 12]) * generator.random()
-    return np.asarray((levels + noise).round().clip(0, 255), np.uint8)
+    return _levels(levels + noise)

@@ -10,6 +10,7 @@ from torch import Tensor
 from marsight.arrays import Floats
 from marsight.datasets.masks import UNLABELLED
 from marsight.runtime.preprocessing import standardize
+from marsight.runtime.terrain import resize_codes
 from marsight.training import augmentation
 from marsight.training.corpus import Example
 from marsight.training.hardware import find_hardware
@@ -61,7 +62,10 @@ class Batches:
         if grafted:
             example = self._grafted(example, generator)
         whole = generator.random() < (0.3 if example.scene is None else 0.6)
-        transform = augmentation.draw_transform(generator, whole=whole, upright=example.mask is not None)
+        fisheye = not whole and example.mask is not None and generator.random() < 0.15
+        transform = augmentation.draw_transform(
+            generator, whole=whole, upright=example.mask is not None, fisheye=fisheye
+        )
         dark = np.broadcast_to(augmentation.dark_columns(len(example.grey), generator), example.grey.shape)
         shade = np.where(dark, np.uint8(generator.integers(20)), example.grey)
         mask = np.full_like(shade, UNLABELLED) if example.mask is None else example.mask
@@ -80,10 +84,15 @@ class Batches:
             frame_target, patch_target = frame_target * (not grafted), patch_target * (not grafted)
 
         grey = augmentation.warp(shade, transform, side, "bilinear").round().byte().numpy()
-        if not whole and generator.random() < 0.12:
-            grey, sky = augmentation.under_sky(grey, generator)
-            above = torch.from_numpy(sky[_LABEL_STRIDE // 2 :: _LABEL_STRIDE, _LABEL_STRIDE // 2 :: _LABEL_STRIDE])
-            terrain[above], is_terrain[above], tracks[above], patch_target = UNLABELLED, 0, 0, patch_target * 0
+        covered = np.zeros(grey.shape, bool)
+        if not whole and generator.random() < (0.75 if fisheye else 0.12):
+            grey, covered = augmentation.under_sky(grey, generator, fisheye=fisheye)
+        if fisheye:
+            grey, blocked = augmentation.as_hazcam(grey, generator)
+            covered |= blocked
+        if covered.any():
+            hidden = torch.from_numpy(resize_codes(covered.view(np.uint8), (len(terrain), len(terrain))) > 0)
+            terrain[hidden], is_terrain[hidden], tracks[hidden], patch_target = UNLABELLED, 0, 0, patch_target * 0
         if generator.random() < 0.025:
             grey, scene = augmentation.ruined(grey, generator), SCENES.index("invalid")
             terrain, is_terrain, tracks = terrain.fill_(UNLABELLED), is_terrain.zero_(), tracks.zero_()

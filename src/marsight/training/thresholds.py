@@ -19,7 +19,7 @@ from marsight.vocabulary import Area
 # The grid is coarse on purpose: a few hundred frames cannot tell finer steps apart.
 _SAND_OFFSETS = (-1, -0.5, 0, 0.5)
 _BIG_ROCK_OFFSETS = (-1, -0.5, 0, 0.5, 1)
-_CUTS = (0.1, 0.2, 0.3, 0.4)
+_CUTS = (0.1, 0.15, 0.2, 0.25, 0.3)
 _CAUTIONS = (0, 1, 1.5, 2, 3, 4)
 
 
@@ -33,7 +33,7 @@ class _Frame:
 def choose_terrain_settings(
     model: Model, val: Sequence[Sample], limits: Limits, max_missed: float, track: Track
 ) -> TerrainSettings:
-    """The best sum of mIoU and area accuracy among settings that call at most `max_missed` of dangerous frames safe."""
+    """The best mIoU plus twice the area accuracy, with at most `max_missed` of dangerous frames called safe."""
     frames = _frames(model, val, limits)
     ranked = []
     for sand, big_rock, cut in track(list(product(_SAND_OFFSETS, _BIG_ROCK_OFFSETS, _CUTS)), "Choosing thresholds"):
@@ -49,7 +49,7 @@ def choose_terrain_settings(
                 [(area, apply_rule_carefully(seen, likely, limits, caution).area) for area, seen, likely in judged]
             )
             excess = max(0, (areas.dangerous_called_safe or 0) - max_missed)
-            merit = (pixels.class_mean(pixels.iou) or 0) + (areas.accuracy or 0)
+            merit = (pixels.class_mean(pixels.iou) or 0) + 2 * (areas.accuracy or 0)
             ranked.append(((-excess, merit, caution), settings.model_copy(update={"caution": float(caution)})))
     return max(ranked, key=lambda entry: entry[0])[1]
 

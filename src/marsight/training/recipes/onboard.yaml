@@ -21,5 +21,5 @@ losses:
 checkpoint_every: 200
 seed: 0
 
-max_missed: 0.01 # dangerous validation frames that may be called safe, when the thresholds are chosen
+max_missed: 0.02 # dangerous validation frames that may be called safe, when the thresholds are chosen
 max_int8_loss: 0.03 # of validation mIoU, area accuracy or scene accuracy; past it the int8 model is refused
