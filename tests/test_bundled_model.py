@@ -25,6 +25,16 @@ def test_no_real_product_that_cannot_be_judged_passes(model, data_root):
     ] * 6
 
 
+def test_a_hazcams_sky_and_a_wheel_are_not_hazards(model, data_root):
+    products = data_root / "products"
+    hazcams = ["raw_msl/FLA_397506083EDR_F0010008AUT_04096M_.JPG", "pds3/FLB_431397159EDR_F0141262FHAZ00323M1.IMG"]
+    for result in model.analyze([products / name for name in hazcams]):
+        assert (result.mask[:100] == 255).mean() > 0.95
+        assert result.area == "safe"
+    (wheel,) = model.analyze(products / "derived" / "0566MH0002590000201856E01_DRCL.JPG")
+    assert not ((wheel.mask == 2) | (wheel.mask == 3)).any()
+
+
 def test_it_is_small_and_holds_no_path_of_its_trainer():
     content = b"".join(path.read_bytes() for path in locate("onboard").iterdir())
     assert len(content) < 5e6
