@@ -31,7 +31,7 @@ def to_grey(frame: Frame, shape: tuple[int, int]) -> Bytes:
     if grey.ndim == 3:  # in strips, because Pillow would copy it at four bytes a pixel
         grey = np.empty(grey.shape[:2], np.uint8)
         for top in range(0, len(grey), _STRIP):
-            grey[top : top + _STRIP] = Image.fromarray(frame.pixels[top : top + _STRIP]).convert("L")
+            grey[top : top + _STRIP] = np.asarray(Image.fromarray(frame.pixels[top : top + _STRIP]).convert("L"))
     return np.asarray(Image.fromarray(grey).resize((shape[1], shape[0]), Image.Resampling.BILINEAR, reducing_gap=2))
 
 
