@@ -44,3 +44,10 @@ def test_a_leak_fails_the_check(command, tmp_path):
     run = command("dataset", "split", labels, "--check")
     assert run.code == 1
     assert "sol 5 of MSL is in train" in run.out
+
+
+def test_curate_gives_a_spreadsheet_one_row_a_dropped_frame(command, tmp_path):
+    for name in ("a.png", "b.png"):
+        fakes.save(tmp_path / name, fakes.ground())
+    header, row = command("dataset", "curate", tmp_path, "--format", "csv").out.splitlines()
+    assert (header, row.split(",")[1]) == ("file,cause,detail", "duplicate")

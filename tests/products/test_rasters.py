@@ -1,3 +1,5 @@
+import zlib
+
 import imagecodecs
 import numpy as np
 import pytest
@@ -113,3 +115,26 @@ def test_a_picture_past_the_limit_is_refused_from_its_header(tmp_path):
 def test_an_array_that_is_no_picture_is_refused(array):
     with pytest.raises(ProductError, match="shape"):
         read_frame(array)
+
+
+def with_late_chunk(path, kind, body):
+    content, chunk = path.read_bytes(), kind + body
+    path.write_bytes(content[:-12] + len(body).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) + content[-12:])
+    return path
+
+
+@pytest.mark.parametrize("picture", [fakes.ground(shape=(96, 128)), fakes.colour(shape=(96, 128))])
+def test_a_pngs_tags_may_follow_its_pixels_or_be_unreadable(tmp_path, picture):
+    tags = Image.Exif()
+    tags[ExifTags.Base.Orientation] = 8
+    late = with_late_chunk(write_deep(tmp_path / "late.png", picture), b"eXIf", tags.tobytes()[6:])
+    junk = with_late_chunk(write_deep(tmp_path / "junk.png", picture), b"eXIf", b"no tags here")
+    assert gap(read_frame(late).pixels, np.rot90(picture)) == 0
+    assert gap(read_frame(junk).pixels, picture) == 0
+
+
+def test_a_deep_grey_pngs_transparent_level_is_missing_data(tmp_path):
+    Image.fromarray(np.vstack([RAMP, np.full_like(RAMP, 65535)])).save(tmp_path / "x.png", transparency=65535)
+    frame = read_frame(tmp_path / "x.png")
+    assert frame.missing[64:].all() and not frame.missing[:64].any()
+    assert gap(frame.pixels[:64], np.arange(256)) <= 1

@@ -2,6 +2,7 @@
 
 import io
 import sys
+import warnings
 from typing import Annotated, NoReturn
 
 import typer
@@ -53,6 +54,7 @@ def _about(
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)  # file names need not be valid text
+    warnings.filterwarnings("ignore", module="PIL")  # they are about tags, and do not name the file
     try:
         app(prog_name="marsight")
     except MarsightError as error:

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from marsight.cli.options import FormatOption, SetOption, SummaryFormat
-from marsight.cli.printing import print_summary
+from marsight.cli.printing import print_csv, print_summary
 from marsight.errors import DataError
 from marsight.progress import progress_bar
 
@@ -67,7 +67,12 @@ def curate(
         write_label_file(out, outcome.kept)
     causes = Counter(entry.cause for entry in outcome.dropped)
     dropped = [{"file": str(item.sample.path), "cause": item.cause, "detail": item.detail} for item in outcome.dropped]
-    print_summary({"frames": len(samples), "kept": len(outcome.kept), "causes": dict(causes), "dropped": dropped}, form)
+    if form is SummaryFormat.csv:
+        print_csv(("file", "cause", "detail"), (row.values() for row in dropped))
+    else:
+        print_summary(
+            {"frames": len(samples), "kept": len(outcome.kept), "causes": dict(causes), "dropped": dropped}, form
+        )
     raise typer.Exit(1 if causes["unreadable"] else 0)
 
 

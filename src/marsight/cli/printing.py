@@ -3,7 +3,7 @@
 import csv
 import json
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from marsight.cli.options import SummaryFormat
@@ -20,11 +20,15 @@ def print_summary(figures: Mapping[str, Any], form: SummaryFormat) -> None:
     if form is SummaryFormat.json:
         print(json.dumps(figures, indent=2))
     elif form is SummaryFormat.csv:
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(("figure", "value"))
-        writer.writerows(map(guard, row) for row in _flattened(figures, ""))
+        print_csv(("figure", "value"), _flattened(figures, ""))
     else:
         _print_tables(figures, "")
+
+
+def print_csv(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(header)
+    writer.writerows(map(guard, row) for row in rows)
 
 
 def _flattened(value: Any, name: str) -> Iterator[tuple[str, object]]:

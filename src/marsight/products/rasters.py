@@ -1,5 +1,7 @@
 """JPEG, PNG, TIFF and their kin. Pillow reads them, except for deep samples and colour PNG."""
 
+import logging
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +9,9 @@ from PIL import ExifTags, Image, JpegImagePlugin, PngImagePlugin
 
 from marsight.arrays import Samples
 from marsight.products.frame import Raster, bands_last, check_size
+
+# libpng remarks on harmless things, such as interlacing. With no handler at all, Python would print the remarks.
+logging.getLogger("imagecodecs").addHandler(logging.NullHandler())
 
 
 def read_jpeg(path: Path, min_side: int | None, grey: bool) -> Raster:
@@ -29,7 +34,10 @@ def read_png(path: Path) -> Raster:
         if image.mode in ("RGB", "RGBA", "LA"):  # Pillow would take thrice the memory, and drop any low byte
             import imagecodecs
 
-            return Raster(_upright(imagecodecs.png_decode(path.read_bytes()), _orientation(image)))
+            content = path.read_bytes()
+            if b"eXIf" in content:
+                image.load()  # the tags may come after the pixels
+            return Raster(_upright(imagecodecs.png_decode(content), _orientation(image)))
         return from_pillow(image)
 
 
@@ -57,7 +65,10 @@ def read_other(path: Path) -> Raster:
 
 def from_pillow(image: Image.Image) -> Raster:
     samples = _samples(image)  # first, because loading a TIFF turns it and clears its tag
-    return Raster(_upright(samples, _orientation(image)))
+    samples = _upright(samples, _orientation(image))
+    if image.mode.startswith("I") and "transparency" in image.info:
+        return Raster(samples, samples == image.info["transparency"])
+    return Raster(samples)
 
 
 def _samples(image: Image.Image) -> Samples:
@@ -68,8 +79,10 @@ def _samples(image: Image.Image) -> Samples:
 
 
 def _orientation(image: Image.Image) -> int:
-    # The base method, because a PNG's own decodes the whole picture in search of a late tag.
-    value = Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)
+    try:  # the base method, because a PNG's own decodes the whole picture in search of a late tag
+        value = Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)
+    except (SyntaxError, struct.error):  # as viewers do, show a picture whose tags are unreadable as it is stored
+        return 1
     return value if isinstance(value, int) else 1
 
 

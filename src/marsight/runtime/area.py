@@ -25,8 +25,10 @@ class Limits(Settings):
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
-        if self.sand_report > self.sand_dangerous or self.big_rock_report > self.big_rock_dangerous:
-            raise ValueError("a report limit is above its dangerous limit; set both")
+        for hazard in ("sand", "big_rock"):
+            report, dangerous = getattr(self, f"{hazard}_report"), getattr(self, f"{hazard}_dangerous")
+            if report > dangerous:
+                raise ValueError(f"{hazard}_report ({report}) is above {hazard}_dangerous ({dangerous}); set both")
         return self
 
 

@@ -129,6 +129,10 @@ class Model:
 
 def expand(sources: Source | Iterable[Source]) -> Iterator[Source]:
     """Each single picture of a source or of several, with folders replaced by the products below them."""
+    if isinstance(sources, bytes | bytearray):
+        raise TypeError(
+            "give a path, an array or a PIL image; open a file's bytes with PIL.Image.open(io.BytesIO(...))"
+        )
     for source in [sources] if isinstance(sources, str | os.PathLike | np.ndarray | Image.Image) else sources:
         yield from find_products(source) if isinstance(source, str | os.PathLike) else [source]
 
