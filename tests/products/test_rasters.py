@@ -138,3 +138,10 @@ def test_a_deep_grey_pngs_transparent_level_is_missing_data(tmp_path):
     frame = read_frame(tmp_path / "x.png")
     assert frame.missing[64:].all() and not frame.missing[:64].any()
     assert gap(frame.pixels[:64], np.arange(256)) <= 1
+
+
+def test_a_colour_frame_is_reduced_no_further_than_asked():
+    picture = fakes.colour(shape=(200, 301))
+    frame = read_frame(picture, min_side=64)
+    assert (frame.shape, frame.pixels.shape) == ((200, 301), (67, 101, 3))
+    assert gap(frame.pixels[:66, :100], picture[:198, :300].reshape(66, 3, 100, 3, 3).mean((1, 3))) <= 1

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+from PIL import Image
 
 from marsight.arrays import Bytes, Flags, Samples
 from marsight.errors import ProductError
@@ -32,7 +33,7 @@ class Frame:
 
     pixels: Bytes
     missing: Flags | None
-    """Pixels without data, which are black in `pixels`. None if there are none."""
+    """Pixels without data, at the image's own size. They are black in `pixels`. None if there are none."""
     shape: tuple[int, int]
     """The image's own height and width. `pixels` is smaller only if a reduced decoding was asked for."""
     identity: Identity
@@ -75,7 +76,15 @@ def to_frame(raster: Raster, min_side: int | None) -> Frame:
         pixels = demosaic(pixels)
     if missing is not None:
         pixels = np.multiply(pixels, ~(missing if pixels.ndim == 2 else missing[..., None]), order="C")
+    if min_side and pixels.ndim == 3 and min(pixels.shape[:2]) >= 2 * min_side:
+        pixels = _reduced(pixels, min(pixels.shape[:2]) // min_side)
     return Frame(np.ascontiguousarray(pixels), missing, shape, raster.identity, mosaic, raster.colour_dropped)
+
+
+def _reduced(colour: Bytes, factor: int) -> Bytes:
+    """Average blocks of pixels. In strips, because Pillow would copy the whole frame at four bytes a pixel."""
+    strips = (colour[top : top + 16 * factor] for top in range(0, len(colour), 16 * factor))
+    return np.vstack([np.asarray(Image.fromarray(strip).reduce(factor)) for strip in strips])
 
 
 def _without_alpha(samples: Samples, missing: Flags | None) -> tuple[Samples, Flags | None]:

@@ -26,7 +26,7 @@ _PDS_MARKS = (b"PDS_VERSION_ID", b"ODL_VERSION_ID", b"CCSD3ZF", b"PDS.NASA.GOV/P
 def read_frame(source: Source, *, min_side: int | None = None, grey: bool = False) -> Frame:
     """Read a file, array or PIL image, or raise ProductError.
 
-    `min_side` and `grey` say how little the caller needs, which makes a JPEG or a mosaic several times faster.
+    `min_side` and `grey` say how little the caller needs, which saves much time and memory.
     """
     try:
         if isinstance(source, np.ndarray):

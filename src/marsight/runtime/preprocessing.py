@@ -9,7 +9,6 @@ from marsight.products import Frame
 BLACK = 3
 """Grey levels up to this hold no information: fill, missing data or shadow below the noise."""
 _STRIDE = 32
-_STRIP = 64
 _SQUARE_UP_TO = 1.5
 _LONGEST_ASPECT = 6  # wider ones would not fit in 128 MiB
 
@@ -27,12 +26,9 @@ def to_grey(frame: Frame, shape: tuple[int, int]) -> Bytes:
     """Resize to (height, width) and drop the colour, whose cast differs with every camera and calibration."""
     if frame.pixels.shape == shape:
         return frame.pixels
-    grey = frame.pixels
-    if grey.ndim == 3:  # in strips, because Pillow would copy it at four bytes a pixel
-        grey = np.empty(grey.shape[:2], np.uint8)
-        for top in range(0, len(grey), _STRIP):
-            grey[top : top + _STRIP] = np.asarray(Image.fromarray(frame.pixels[top : top + _STRIP]).convert("L"))
-    return np.asarray(Image.fromarray(grey).resize((shape[1], shape[0]), Image.Resampling.BILINEAR, reducing_gap=2))
+    image = Image.fromarray(frame.pixels)
+    grey = image if image.mode == "L" else image.convert("L")
+    return np.asarray(grey.resize((shape[1], shape[0]), Image.Resampling.BILINEAR, reducing_gap=2))
 
 
 def standardize(grey: Bytes) -> Floats:
