@@ -1,10 +1,12 @@
 import os
+import shutil
 import sys
 from pathlib import Path
 from typing import NamedTuple
 
 import hypothesis
 import pytest
+from playwright.sync_api import sync_playwright
 
 import marsight
 from marsight import cli, demo
@@ -50,3 +52,32 @@ def command(capsys, monkeypatch):
         return Run(stop.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="module")
+def tiny_networks():
+    from tests import tiny
+
+    with pytest.MonkeyPatch.context() as patch:
+        tiny.install(patch.setitem)
+        yield
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if program is None:
+        pytest.skip("needs Chromium or Chrome on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a page offline. A script error, or a request for any other file, fails the test."""
+    page, faults = browser.new_context(offline=True).new_page(), []
+    page.on("pageerror", faults.append)
+    page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
+    yield lambda path: page.goto(path.as_uri()) and page
+    page.close()
+    assert faults == []

@@ -125,3 +125,46 @@ def scene_set(folder):
             rows.append((save(folder / mastcam_name(sol, index), colour(100 + 5 * sol + index)).name, scene, split))
     write_csv(folder / "labels.csv", rows)
     return folder
+
+
+def pattern(kind, seed, shape=(96, 96)):
+    """Ground under stripes whose direction, width and colour tell the kind."""
+    rows, columns = np.indices(shape)
+    stripes = np.sin((rows, columns, rows + columns)[kind % 3] * (0.2 + 0.25 * (kind // 3)))
+    tint = np.roll((1, 0.7, 0.4), kind) if kind < 3 else np.roll((1, 1, 0.3), kind)
+    return ((0.4 * ground(seed, shape) + 90 + 60 * stripes)[..., None] * tint).astype(np.uint8)
+
+
+def pattern_set(folder, classes=SCENES, frames=7, splits=("train", "val", "test")):
+    """A set that can be learned, with every frame from a sol of its own."""
+    rows = [("file", "class", "split")]
+    for split in splits:
+        for kind, name in enumerate(classes):
+            for _ in range(frames):
+                rows.append((save(folder / mastcam_name(len(rows)), pattern(kind, len(rows))).name, name, split))
+    write_csv(folder / "labels.csv", rows)
+    return folder
+
+
+def msl_v1(folder):
+    """Five classes of eight frames, and one of two."""
+    names = ["drill", "scoop", "turret", "wheel", "inlet", "rear deck"]
+    kinds = [*np.repeat(range(5), 8), 5, 5]
+    files = [save(folder / "calibrated" / mastcam_name(sol), pattern(kind, sol)) for sol, kind in enumerate(kinds)]
+    (folder / "msl_synset_words-indexed.txt").write_text("".join(f"{i} {name}\n" for i, name in enumerate(names)))
+    lines = [f"calibrated/{file.name} {kind}\n" for file, kind in zip(files, kinds, strict=True)]
+    (folder / "train-calibrated-shuffled.txt").write_text("".join(lines))
+    return folder
+
+
+def sand_fields(folder, sites=(1, 2, 3, 4, 5, 8, 15)):
+    """In AI4Mars's layout: six frames a site, in which sand is bright and covers 0, 15 or 60% of the ground."""
+    for site in sites:
+        for index, share in enumerate((0, 0, 0, 0.15, 0.6, 0.6)):
+            mask = np.zeros((128, 128), np.uint8)
+            mask[:, : round(128 * share)] = 2
+            name = navcam_name(100 * site, site, index)
+            picture = (ground(10 * site + index) // 3 + 30 + 60 * mask).astype(np.uint8)
+            save(folder / "msl" / "images" / "edr" / f"{name}.png", picture)
+            save(folder / "msl" / "labels" / "train" / f"{name}.png", mask)
+    return folder

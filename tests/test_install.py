@@ -7,12 +7,15 @@ from pathlib import Path
 
 import pytest
 
+from tests import fakes
+
 PROJECT = Path(__file__).parent.parent
 # Runs the command line as a base install would, and ends the process at any use of a socket.
 BASE_INSTALL = """
 import os, sys
 sys.path.insert(0, sys.argv.pop(1))
-sys.modules.update(dict.fromkeys("torch timm lightning sklearn matplotlib onnx pooch requests yaml".split()))
+absent = "torch torchvision timm lightning sklearn scipy matplotlib onnx pooch requests yaml"
+sys.modules.update(dict.fromkeys(absent.split()))
 sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and os._exit(9))
 import marsight.cli
 assert marsight.__file__.startswith(sys.path[0])
@@ -34,6 +37,17 @@ def test_the_demo_runs_without_torch_or_a_connection(run):
     done = run("demo")
     assert done.returncode == 0, done.stderr
     assert "synthetic-dunes.png" in done.stdout
+
+
+def test_adapting_and_a_traverse_need_no_torch_either(run, tmp_path):
+    for kind, name in enumerate("ab"):
+        fakes.save(tmp_path / "examples" / name / "1.png", fakes.pattern(kind, 0))
+    data = fakes.sand_fields(tmp_path / "fields", sites=[8])
+    for done in (
+        run("adapt", tmp_path / "examples", "--out", "mine"),
+        run("traverse", "--data", data, "--model", "mine", "--out", "drive"),
+    ):
+        assert done.returncode == 0, done.stderr
 
 
 def test_a_command_that_needs_the_train_extra_says_how_to_get_it(run):

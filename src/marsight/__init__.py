@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING, Any
 from marsight.errors import DataError, MarsightError, ModelError, ProductError
 
 if TYPE_CHECKING:
-    from marsight.evaluation import evaluate
+    from marsight.evaluation import evaluate, evaluate_few_shot
+    from marsight.experiments import reproduce
     from marsight.products import read_frame
     from marsight.report.folder import write_results
     from marsight.runtime.model import Model, load
     from marsight.runtime.result import Result
+    from marsight.training.tasks import train
 
 __all__ = [
     "DataError",
@@ -24,8 +26,11 @@ __all__ = [
     "ProductError",
     "Result",
     "evaluate",
+    "evaluate_few_shot",
     "load",
     "read_frame",
+    "reproduce",
+    "train",
     "write_results",
 ]
 
@@ -34,8 +39,11 @@ _HOMES = {
     "Model": "runtime.model",
     "Result": "runtime.result",
     "evaluate": "evaluation",
+    "evaluate_few_shot": "evaluation",
     "load": "runtime.model",
     "read_frame": "products",
+    "reproduce": "experiments",
+    "train": "training.tasks",
     "write_results": "report.folder",
 }
 

@@ -1,11 +1,23 @@
 """The base of all typed settings."""
 
 import difflib
+from collections.abc import Collection
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 
 from marsight.errors import ModelError
+
+
+def one_of(names: Collection[str]) -> AfterValidator:
+    """For a key that names a row of a table."""
+
+    def check(name: str) -> str:
+        if name not in names:
+            raise ValueError(f'there is no "{name}"; choose from {", ".join(names)}')
+        return name
+
+    return AfterValidator(check)
 
 
 class Settings(BaseModel):

@@ -1,5 +1,6 @@
 """The classes that marsight speaks of."""
 
+import re
 from typing import Literal
 
 SCENES = ("invalid", "artifacts", "rover_tracks", "rocks", "regolith")
@@ -13,3 +14,8 @@ NOT_TERRAIN = 255
 Area = Literal["safe", "report", "dangerous", "unknown"]
 Action = Literal["pass", "report", "send"]
 ACTIONS: dict[Area, Action] = {"safe": "pass", "report": "report", "dangerous": "send", "unknown": "report"}
+
+
+def class_key(name: str) -> str:
+    """Equal for names that differ only in letter case, or in spaces, hyphens and underscores."""
+    return re.sub(r"[\s_-]+", "_", name.strip().casefold())

@@ -3,7 +3,6 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 import marsight
 from marsight.report.page import page_writer, picture_side
@@ -11,26 +10,6 @@ from marsight.report.pictures import page_pictures
 from tests import fakes
 
 MARKUP = '<img src=x onerror="document.title=1"><script><!--'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if program is None:
-        pytest.skip("needs Chromium or Chrome on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@pytest.fixture
-def visit(browser):
-    """Open a page offline. A script error, or a request for any other file, fails the test."""
-    page, faults = browser.new_context(offline=True).new_page(), []
-    page.on("pageerror", faults.append)
-    page.on("request", lambda request: request.url.endswith("report.html") or faults.append(request.url))
-    yield lambda path: page.goto(path.as_uri()) and page
-    page.close()
-    assert faults == []
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,8 @@ import torch
 from marsight.networks.onboard import Deployed, OnboardNetwork
 from marsight.runtime.network import Network
 from marsight.runtime.preprocessing import standardize
-from marsight.training.export import to_onnx, with_rounded_weights
+from marsight.training.export import with_rounded_weights
+from marsight.training.onboard.pipeline import export
 from tests import fakes
 
 
@@ -15,7 +16,7 @@ def exported():
     network = OnboardNetwork("mobilenetv4_conv_small", 16, 8, pretrained=False)
     for _ in range(30):  # so that batch norm has statistics, and the outputs depend on the picture
         network(torch.randn(2, 1, 64, 64))
-    return Deployed(network).eval(), Network(to_onnx(network))
+    return Deployed(network).eval(), Network(export(network))
 
 
 @pytest.mark.parametrize("shape", [(256, 256), (96, 672)])

@@ -7,7 +7,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from marsight.cli import analyze, dataset, evaluate, train
+from marsight.cli import adapt, analyze, dataset, evaluate, reproduce, train, traverse
 from marsight.cli.printing import printable
 from marsight.errors import MarsightError
 
@@ -22,14 +22,18 @@ _TRAIN_EXTRA = {
     "sklearn",
     "timm",
     "torch",
+    "torchvision",
     "yaml",
 }
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(analyze.demo)
 app.command()(analyze.analyze)
+app.command()(adapt.adapt)
 app.command()(evaluate.evaluate)
 app.command()(train.train)
+app.command()(reproduce.reproduce)
+app.command()(traverse.traverse)
 app.add_typer(dataset.app, name="dataset")
 
 

@@ -27,6 +27,10 @@ LimitOption = Annotated[
 ]
 ThreadsOption = Annotated[int | None, typer.Option(min=1, max=256, help="CPU threads; two at most by default.")]
 SetOption = Annotated[str | None, typer.Option("--set", metavar="NAME", help="One set or list of a data root.")]
+SplitOption = Annotated[
+    str | None, typer.Option(metavar="S", help="train, val, test or all. By default test, else val, else all.")
+]
+DevicesOption = Annotated[int, typer.Option(min=1, help="GPUs, or without one CPU processes, to train on with DDP.")]
 FormatOption = Annotated[
     SummaryFormat, typer.Option("--format", case_sensitive=False, help="How to print the figures.")
 ]

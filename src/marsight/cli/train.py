@@ -5,16 +5,19 @@ from typing import Annotated
 
 import typer
 
+from marsight.cli.options import DevicesOption, SetOption
 from marsight.progress import progress_bar
 
 
 def train(
-    recipe: Annotated[str, typer.Argument(metavar="RECIPE", help="A bundled recipe (onboard) or a YAML file.")],
-    data: Annotated[Path, typer.Option(metavar="ROOT", help="A folder of data sets.")],
+    recipe: Annotated[str, typer.Argument(metavar="RECIPE", help="A bundled recipe, such as onboard, or a YAML file.")],
+    data: Annotated[Path, typer.Option("--data", metavar="DATA", help="A labelled set, or a folder of sets.")],
     out: Annotated[Path, typer.Option(metavar="MODEL", help="The model folder to make.")],
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint of a killed run.")] = False,
+    only: SetOption = None,
+    devices: DevicesOption = 1,
 ) -> None:
-    """Train a model, quantize it to int8 and print its card."""
-    from marsight.training import onboard
+    """Train a model by a recipe, write its folder and print its card."""
+    from marsight.training.tasks import train
 
-    print(onboard.train(recipe, data, out, resume=resume, track=progress_bar).parts.card)
+    print(train(recipe, data, out, only=only, resume=resume, devices=devices, track=progress_bar).parts.card)

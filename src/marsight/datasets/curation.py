@@ -9,7 +9,6 @@ from typing import Literal
 import numpy as np
 
 from marsight.arrays import Floats
-from marsight.datasets.label_files import class_key
 from marsight.datasets.sample import Sample
 from marsight.errors import ProductError
 from marsight.products import read_frame
@@ -17,6 +16,7 @@ from marsight.progress import Track, silent
 from marsight.runtime import quality
 from marsight.runtime.parallel import default_threads, ordered_map
 from marsight.runtime.preprocessing import to_grey
+from marsight.vocabulary import class_key
 
 Cause = Literal["unreadable", "tiny", "blank", "duplicate", "version", "near-duplicate", "cap"]
 

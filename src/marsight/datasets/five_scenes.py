@@ -28,6 +28,19 @@ def open_pool(root: Path) -> Dataset:
     return open_label_file(LISTS / "pool.csv", root)
 
 
+def training_pool(root: Path) -> list[Sample]:
+    """The pool's frames from before the lists' validation sols, and outside their test parts' runs of sols."""
+    held = held_out(root)
+    first_val = min(sample.sol or 0 for sample in held if sample.split == "val")
+    test_blocks = {(sample.sol or 0) // TEST_BLOCK for sample in held if sample.split == "test"}
+    pool = open_pool(root).samples
+    return [s for s in pool if (s.sol or 0) < first_val and (s.sol or 0) // TEST_BLOCK not in test_blocks]
+
+
+def held_out(root: Path) -> list[Sample]:
+    return [sample for name in NAMES for sample in open_list(name, root).samples if sample.split != "train"]
+
+
 def track_mask(sample: Sample, side: int) -> Bytes:
     """Where a pool frame shows wheel tracks: 1 there and 0 elsewhere, or all UNLABELLED if that is not known.
 

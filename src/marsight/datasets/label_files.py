@@ -11,6 +11,7 @@ from pathlib import Path
 from marsight.datasets.sample import SPLITS
 from marsight.errors import DataError
 from marsight.spreadsheet import unguard
+from marsight.vocabulary import class_key
 
 _HEADINGS = {
     **dict.fromkeys(("file", "filename", "file_name", "path", "image", "image_name", "name"), "file"),
@@ -28,11 +29,6 @@ class Row:
     label: str
     split: str | None
     columns: Mapping[str, str]
-
-
-def class_key(name: str) -> str:
-    """Equal for names that differ only in letter case, or in spaces, hyphens and underscores."""
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
 
 
 def known_classes(labels: Sequence[tuple[str, str]], classes: Sequence[str]) -> list[str]:

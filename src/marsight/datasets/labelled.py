@@ -9,12 +9,13 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from marsight.datasets.label_files import class_key, known_classes, read_rows, refuse_rows
+from marsight.datasets.label_files import known_classes, read_rows, refuse_rows
 from marsight.datasets.sample import SPLITS, Dataset, Sample
 from marsight.errors import DataError
 from marsight.files import staged
 from marsight.products import find_products
 from marsight.spreadsheet import guard
+from marsight.vocabulary import class_key
 
 
 def open_label_file(path: Path, images: Path | None = None) -> Dataset:

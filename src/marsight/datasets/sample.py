@@ -6,8 +6,9 @@ from functools import cached_property
 from pathlib import Path
 
 from marsight.datasets.masks import MaskScheme
-from marsight.errors import DataError
-from marsight.products import Identity, parse_name
+from marsight.errors import DataError, ProductError
+from marsight.products import Frame, Identity, parse_name
+from marsight.runtime.preprocessing import Preprocessing
 
 SPLITS = ("train", "val", "test")
 
@@ -43,6 +44,12 @@ class Sample:
     def exposure(self) -> str:
         return self.identity.exposure or str(self.path)
 
+    def read(self, preprocessing: Preprocessing) -> Frame:
+        try:
+            return preprocessing.read(self.path)
+        except ProductError as error:
+            raise DataError(f"{self.path}: {error}") from error
+
     def _number(self, column: str, from_name: int | None) -> int | None:
         return int(self.columns[column]) if self.columns.get(column) else from_name
 
@@ -62,6 +69,10 @@ class Dataset:
     def splits(self) -> list[str]:
         present = {sample.split for sample in self.samples}
         return [split for split in SPLITS if split in present]
+
+    @property
+    def held_out_split(self) -> str:
+        return next((name for name in ("test", "val") if name in self.splits), "all")
 
     @property
     def classes(self) -> list[str]:

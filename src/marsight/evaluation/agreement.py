@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from marsight.datasets.label_files import Row, class_key, known_classes, read_rows, refuse_rows
+from marsight.datasets.label_files import Row, known_classes, read_rows, refuse_rows
 from marsight.errors import DataError
 from marsight.evaluation.metrics import Confusion
 from marsight.evaluation.scores import Table, to_table
+from marsight.vocabulary import class_key
 
 
 @dataclass(frozen=True)

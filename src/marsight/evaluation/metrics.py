@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike
 
 from marsight.arrays import Counts, Floats
 
+_Z = 1.959964  # of a 95% interval
+
 
 @dataclass(frozen=True)
 class Confusion:
@@ -83,9 +85,21 @@ def wilson_interval(hits: int, total: int) -> tuple[float, float] | None:
     """The 95% interval of a proportion. It takes frames as independent, which those of one site are not quite."""
     if not total:
         return None
-    z = 1.959964
+    z = _Z
     centre, reach = hits + z * z / 2, z * math.sqrt(hits * (total - hits) / total + z * z / 4)
     return max(0, (centre - reach) / (total + z * z)), min(1, (centre + reach) / (total + z * z))
+
+
+def mean_interval(values: ArrayLike, weights: ArrayLike | None = None) -> tuple[float, float]:
+    """The 95% interval of a mean of independent values, by the normal approximation."""
+    values = np.asarray(values, float)
+    shares = np.ones(len(values)) if weights is None else np.asarray(weights, float)
+    shares = shares / shares.sum()
+    mean, count = float(shares @ values), np.count_nonzero(shares)
+    if count < 2:
+        return -math.inf, math.inf
+    reach = _Z * math.sqrt(np.square(shares * (values - mean)).sum() * count / (count - 1))
+    return mean - reach, mean + reach
 
 
 def calibration_error(confidence: Floats, right: ArrayLike, bins: int = 10) -> float | None:

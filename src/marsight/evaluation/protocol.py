@@ -47,7 +47,7 @@ def evaluate(
 
 
 def evaluate_set(dataset: Dataset, model: Model, split: str | None = None, track: Track = silent) -> Evaluation:
-    split = split or next((name for name in ("test", "val") if name in dataset.splits), "all")
+    split = split or dataset.held_out_split
     samples = _scorable(dataset, dataset.part(split), model)
     scheme, limits = dataset.scheme, model.parts.area
     scenes: list[SceneAnswer] = []
@@ -81,7 +81,7 @@ def evaluate_set(dataset: Dataset, model: Model, split: str | None = None, track
         split,
         len(samples),
         SceneScores.of(scenes, model.classes) if scenes else None,
-        TerrainScores.of(pixels, len(samples), scheme) if pixels and scheme else None,
+        TerrainScores.of(pixels, len(samples), scheme) if pixels and scheme and model.parts.terrain else None,
         AreaScores.of(areas) if areas else None,
         failed,
     )
@@ -97,7 +97,7 @@ def _can_score(dataset: Dataset, model: Model) -> bool:
 def _scorable(dataset: Dataset, samples: list[Sample], model: Model) -> list[Sample]:
     """The samples with their labels in the model's own class names."""
     if dataset.scheme:
-        if model.parts.terrain is None:
+        if model.parts.terrain is None and not (model.parts.learned_area and dataset.scheme.gives_area):
             raise DataError(f'{dataset.name} has masks, but the model "{model.parts.name}" gives none')
         return samples
     if dataset.scenes and set(dataset.scenes.values()) <= set(model.classes):

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from marsight.networks.layers import convolution
 from marsight.networks.pretrained import create_backbone
 from marsight.vocabulary import TERRAINS
 
@@ -25,16 +26,8 @@ class Features(NamedTuple):
     """(batch, 2 * width, height / 16, width / 16), for distillation."""
 
 
-def _convolution(inputs: int, outputs: int, kernel: int = 1, *, groups: int = 1) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2, groups=groups, bias=False),
-        nn.BatchNorm2d(outputs),
-        nn.ReLU(inplace=True),
-    )
-
-
 def _separable(inputs: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(_convolution(inputs, inputs, 3, groups=inputs), _convolution(inputs, outputs))
+    return nn.Sequential(convolution(inputs, inputs, 3, groups=inputs), convolution(inputs, outputs))
 
 
 def _doubled(features: Tensor) -> Tensor:
@@ -50,11 +43,11 @@ class OnboardNetwork(nn.Module):
             backbone, pretrained=pretrained, features_only=True, out_indices=(2, 3, 4), in_chans=1
         )
         fine, middle, coarse = self.encoder.feature_info.channels()
-        self.from_coarse = _convolution(coarse, 2 * width)
-        self.from_middle = _convolution(middle, 2 * width)
+        self.from_coarse = convolution(coarse, 2 * width)
+        self.from_middle = convolution(middle, 2 * width)
         self.fuse_middle = _separable(2 * width, 2 * width)
-        self.narrow = _convolution(2 * width, width)
-        self.from_fine = _convolution(fine, width)
+        self.narrow = convolution(2 * width, width)
+        self.from_fine = convolution(fine, width)
         self.fuse_fine = _separable(width, width)
         self.classify = nn.Conv2d(width, TRACKS + 1, 3, padding=1)
         self.project = nn.Conv2d(coarse + 4 * width, embedding - 1, 1)

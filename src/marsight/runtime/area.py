@@ -7,10 +7,13 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from marsight.arrays import Bytes
+from marsight.arrays import Bytes, Floats
+from marsight.runtime.scene import softmax
 from marsight.settings import Settings
 from marsight.vocabulary import BIG_ROCK, NOT_TERRAIN, SAND, Area
 
+JUDGED: tuple[Area, ...] = ("safe", "report", "dangerous")
+"""From least to most careful, and in the order of a network's `area` logits."""
 Share = Annotated[float, Field(gt=0, le=1)]
 
 
@@ -86,6 +89,19 @@ def apply_rule_carefully(shares: Shares, expected: Shares, limits: Limits, cauti
             if share * caution >= limit:
                 return Verdict("report", f"The model is unsure: {_percent(share)} of the terrain may be {name}.")
     return verdict
+
+
+def learned_verdict(logits: Floats) -> Verdict:
+    if not np.isfinite(logits).all():
+        return Verdict("unknown", "The area network gave no number.")
+    area = JUDGED[logits.argmax()]
+    return Verdict(area, f"The area network says {area}, with {softmax(logits).max():.0%}.")
+
+
+def at_least_as_careful(learned: Verdict, ruled: Verdict) -> Verdict:
+    """A network may raise the rule's verdict on its mask, but never lower it."""
+    order = ("safe", "report", "unknown", "dangerous")
+    return ruled if ruled.area == "unknown" else max(ruled, learned, key=lambda verdict: order.index(verdict.area))
 
 
 def _percent(share: float) -> str:

@@ -3,33 +3,35 @@
 import hashlib
 import io
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
+from marsight.arrays import Floats
 from marsight.errors import ModelError
 from marsight.files import staged
 from marsight.runtime.area import Limits
-from marsight.runtime.scene import SceneHead
+from marsight.runtime.preprocessing import Preprocessing
+from marsight.runtime.scene import References, SceneHead
 from marsight.runtime.terrain import TerrainSettings
 from marsight.settings import Settings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 2 only adds to format 1, which is read as it is."""
 BUNDLED = Path(__file__).parent.parent / "models"
 _MANIFEST, _GRAPH, _HEAD, _CARD = "model.json", "network.onnx", "scene.npz", "card.md"
 
 
-class Preprocessing(Settings):
-    method: Literal["grey-standardized"] = "grey-standardized"
-    side: Annotated[int, Field(ge=32, le=2048, multiple_of=32)] = 256
-
-
-class _Scene(Settings):
+class _Head(Settings):
     classes: Annotated[tuple[str, ...], Field(min_length=2)]
     temperature: Annotated[float, Field(gt=0)]
+
+
+class _Scene(_Head):
+    guard: _Head | None = None
 
 
 class _Manifest(Settings):
@@ -39,13 +41,14 @@ class _Manifest(Settings):
     scene: _Scene | None
     terrain: TerrainSettings | None
     area: Limits | None
+    learned_area: bool = False
     provenance: dict[str, Any]
     checksums: dict[str, str]
 
 
 @dataclass(frozen=True)
 class ModelParts:
-    """A model folder in memory. The graph maps `image` to `embedding` (for a scene head) and `terrain`."""
+    """A model folder in memory. The graph maps `image` to `embedding` (for a scene head), `terrain` and `area`."""
 
     name: str
     graph: bytes = field(repr=False)
@@ -55,6 +58,8 @@ class ModelParts:
     area: Limits | None
     provenance: dict[str, Any] = field(default_factory=dict)
     card: str = ""
+    learned_area: bool = False
+    """Whether the graph judges the area. It learned to do so under the limits in `area`, so those cannot be changed."""
 
 
 def locate(model: str | Path) -> Path:
@@ -69,17 +74,37 @@ def locate(model: str | Path) -> Path:
 
 def read_parts(folder: Path) -> ModelParts:
     manifest = _read_manifest(folder / _MANIFEST)
-    scene = None
-    if manifest.scene:
-        with np.load(io.BytesIO(_verified(folder / _HEAD, manifest))) as arrays:
-            scene = SceneHead(manifest.scene.classes, arrays["weights"], arrays["bias"], manifest.scene.temperature)
-        if len(set(scene.classes)) != len(scene.bias) or len(scene.classes) != len(scene.bias):
-            raise ModelError(f"{folder / _MANIFEST} must list {len(scene.bias)} different classes, as its head has")
+    scene = _read_scene(manifest.scene, _verified(folder / _HEAD, manifest), folder) if manifest.scene else None
     card = (folder / _CARD).read_text("utf-8", "replace") if (folder / _CARD).is_file() else ""
     graph = _verified(folder / _GRAPH, manifest)
     return ModelParts(
-        manifest.name, graph, manifest.preprocessing, scene, manifest.terrain, manifest.area, manifest.provenance, card
+        manifest.name,
+        graph,
+        manifest.preprocessing,
+        scene,
+        manifest.terrain,
+        manifest.area,
+        manifest.provenance,
+        card,
+        manifest.learned_area,
     )
+
+
+def _read_scene(listed: _Scene, content: bytes, folder: Path) -> SceneHead:
+    with np.load(io.BytesIO(content)) as arrays:
+        if listed.guard and "guard_bias" not in arrays:
+            raise ModelError(f"{folder / _MANIFEST} lists a guard that {_HEAD} lacks; copy the folder again")
+        return replace(
+            _head(listed, arrays["weights"], arrays["bias"], folder),
+            references=References(arrays["embeddings"], arrays["labels"]) if "labels" in arrays else None,
+            guard=_head(listed.guard, arrays["guard_weights"], arrays["guard_bias"], folder) if listed.guard else None,
+        )
+
+
+def _head(listed: _Head, weights: Floats, bias: Floats, folder: Path) -> SceneHead:
+    if not len(set(listed.classes)) == len(listed.classes) == len(bias):
+        raise ModelError(f"{folder / _MANIFEST} must list {len(bias)} different classes, as its head has")
+    return SceneHead(listed.classes, weights, bias, listed.temperature)
 
 
 def _read_manifest(path: Path) -> _Manifest:
@@ -112,17 +137,23 @@ def check_free(folder: Path) -> None:
 def write_parts(parts: ModelParts, folder: Path) -> None:
     check_free(folder)
     contents = {_GRAPH: parts.graph}
-    if parts.scene:
-        arrays = io.BytesIO()
-        np.savez(arrays, weights=parts.scene.weights, bias=parts.scene.bias)
-        contents[_HEAD] = arrays.getvalue()
+    scene = None
+    if head := parts.scene:
+        arrays: dict[str, Any] = {"weights": head.weights, "bias": head.bias}
+        arrays |= vars(head.references) if head.references else {}
+        arrays |= {"guard_weights": head.guard.weights, "guard_bias": head.guard.bias} if head.guard else {}
+        np.savez(buffer := io.BytesIO(), **arrays)
+        contents[_HEAD] = buffer.getvalue()
+        guard = _Head(classes=head.guard.classes, temperature=head.guard.temperature) if head.guard else None
+        scene = _Scene(classes=head.classes, temperature=head.temperature, guard=guard)
     manifest = _Manifest(
         format_version=FORMAT_VERSION,
         name=parts.name,
         preprocessing=parts.preprocessing,
-        scene=_Scene(classes=parts.scene.classes, temperature=parts.scene.temperature) if parts.scene else None,
+        scene=scene,
         terrain=parts.terrain,
         area=parts.area,
+        learned_area=parts.learned_area,
         provenance=parts.provenance,
         checksums={name: hashlib.sha256(content).hexdigest() for name, content in contents.items()},
     )

@@ -1,8 +1,9 @@
 """A loaded model: images in, Results out."""
 
+import copy
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,18 +11,21 @@ from typing import Any, TypeVar
 import numpy as np
 from PIL import Image
 
-from marsight.arrays import Bytes
+from marsight.arrays import Floats
 from marsight.errors import ModelError, ProductError
-from marsight.products import Frame, Identity, Source, find_products, parse_name, read_frame
-from marsight.runtime import quality, terrain
-from marsight.runtime.area import Limits, Shares, Verdict, apply_rule_carefully
+from marsight.products import Frame, Identity, Source, find_products, parse_name
+from marsight.runtime import adaptation
+from marsight.runtime.adapted_card import write_card
+from marsight.runtime.area import Limits, Verdict
+from marsight.runtime.examples import ByClass, gather
 from marsight.runtime.folder import ModelParts, locate, read_parts, write_parts
+from marsight.runtime.ground import read_ground
 from marsight.runtime.network import Network, Outputs
 from marsight.runtime.parallel import default_threads, ordered_map
-from marsight.runtime.preprocessing import input_shape, to_grey
+from marsight.runtime.preprocessing import to_grey
 from marsight.runtime.result import Result
 from marsight.runtime.scene import SURE
-from marsight.vocabulary import ACTIONS, NOT_TERRAIN
+from marsight.vocabulary import ACTIONS
 
 Answer = TypeVar("Answer")
 
@@ -70,61 +74,64 @@ class Model:
         for source in products:
             yield finish(self._analysis(source, self.threads))
 
+    def adapt(self, examples: ByClass, *, keep_classes: bool = False, name: str | None = None) -> "Model":
+        """A new model whose scenes are these classes; with `keep_classes`, the old ones too. This one is unchanged.
+
+        The new model's card, and `parts.provenance["adaptation"]`, say how good it is.
+        """
+        base, name = self.parts.scene, name or f"{self.parts.name}-adapted"
+        found = gather(examples, self.classes, self.embed)
+        head = adaptation.learn(base, found.names, found.frames, keep=keep_classes)
+        checks = adaptation.check(base, found.names, found.frames, found.origins, keep=keep_classes)
+        adapted = copy.copy(self)  # shares the loaded graph
+        adapted.parts = replace(
+            self.parts,
+            name=name,
+            scene=head,
+            provenance=self.parts.provenance | {"adaptation": {"base": self.parts.name} | asdict(checks)},
+            card=write_card(name, self.parts.name, found, checks),
+        )
+        return adapted
+
+    def embed(self, sources: Source | Iterable[Source]) -> Iterator[tuple[str | None, Floats | str]]:
+        """Each image's path, and the vector that the scene head reads or else the file's error."""
+        return self.map(self._embedding, sources)
+
+    def _embedding(self, analysis: Analysis) -> tuple[str | None, Floats | str]:
+        if analysis.outputs is None:
+            return analysis.result.path, str(analysis.result.error)
+        if analysis.outputs.embedding is None:
+            raise ModelError(f'the model "{self.parts.name}" gives no embedding, so it cannot learn scenes')
+        return analysis.result.path, analysis.outputs.embedding
+
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write a model folder. An existing one is never overwritten."""
         write_parts(self.parts, Path(folder))
 
     def _analysis(self, source: Source, threads: int) -> Analysis:
         path = os.fspath(source) if isinstance(source, str | os.PathLike) else None
-        side = self.parts.preprocessing.side
+        preprocessing = self.parts.preprocessing
         try:
-            frame = read_frame(source, min_side=side, grey=True)
+            frame = preprocessing.read(source)
         except ProductError as error:
             origin = _origin(parse_name(os.path.basename(path or "")))
             verdict = Verdict("unknown", "The file could not be read.")
             return Analysis(Result(path, **origin, **_verdict(verdict), error=str(error)))
-        grey = to_grey(frame, input_shape(frame.shape, side))
-        outputs = self._network.run(grey, threads)
+        picture = preprocessing.picture(frame)
+        outputs = self._network.run(picture, threads)
         scene = self._scene(outputs)
-        ground = self._ground(frame, grey, outputs, scene)
-        return Analysis(Result(path, **_origin(frame.identity), **scene, **ground), frame, outputs)
+        grey = picture if picture.ndim == 2 else to_grey(frame, (preprocessing.side, preprocessing.side))
+        ground = read_ground(self.parts, frame, grey, outputs)
+        fields = (vars(ground.shares) if ground.shares else {}) | (_verdict(ground.verdict) if ground.verdict else {})
+        return Analysis(Result(path, **_origin(frame.identity), **scene, **fields, mask=ground.mask), frame, outputs)
 
     def _scene(self, outputs: Outputs) -> dict[str, Any]:
         head = self.parts.scene
         if head is None or outputs.embedding is None:
             return {}
-        scores = dict(zip(head.classes, head.probabilities(outputs.embedding).tolist(), strict=True))
+        scores = head.scores(outputs.embedding)
         best = max(scores, key=scores.__getitem__)
         return {"scene": best, "confidence": scores[best], "sure": scores[best] >= SURE, "scores": scores}
-
-    def _ground(self, frame: Frame, grey: Bytes, outputs: Outputs, scene: dict[str, Any]) -> dict[str, Any]:
-        settings, limits = self.parts.terrain, self.parts.area
-        if settings is None or outputs.terrain is None:
-            return {}
-        unfit = quality.too_small(frame.shape) or quality.blank(grey)
-        if unfit:
-            mask = np.full(frame.shape, NOT_TERRAIN, np.uint8)
-        else:
-            codes = terrain.classify(outputs.terrain, settings)
-            if (
-                border := terrain.black_border(grey[:: len(grey) // len(codes), :: len(grey) // len(codes)])
-            ) is not None:
-                codes[border] = NOT_TERRAIN
-            mask = terrain.resize_codes(codes, frame.shape)
-            if frame.missing is not None:
-                mask[frame.missing] = NOT_TERRAIN
-        shares = Shares.of(mask)
-        fields = {"mask": mask, "ground": shares.ground, "sand": shares.sand, "big_rock": shares.big_rock}
-        if limits is None:
-            return fields
-        if unfit:
-            return fields | _verdict(Verdict("unknown", unfit))
-        verdict = apply_rule_carefully(
-            shares, terrain.expected_shares(outputs.terrain, settings), limits, settings.caution
-        )
-        if verdict.area == "safe" and scene.get("scene") == "invalid":
-            verdict = Verdict("unknown", f"The scene is invalid ({scene['confidence']:.0%}): no near ground to judge.")
-        return fields | _verdict(verdict)
 
 
 def expand(sources: Source | Iterable[Source]) -> Iterator[Source]:
@@ -153,5 +160,7 @@ def load(
     if limits:
         if parts.area is None:
             raise ModelError(f'the model "{parts.name}" gives no area verdict, so it has no limits to set')
+        if parts.learned_area:
+            raise ModelError(f'the model "{parts.name}" has learned its limits; set others in its recipe, and train')
         parts = replace(parts, area=Limits.checked(parts.area.model_dump() | dict(limits), "limits"))
     return Model(parts, threads)

@@ -8,7 +8,7 @@ import onnxruntime
 
 from marsight.arrays import Bytes, Floats
 from marsight.errors import ModelError
-from marsight.runtime.preprocessing import standardize
+from marsight.runtime.preprocessing import to_input
 
 onnxruntime.disable_telemetry_events()
 _GIVE_MEMORY_BACK = onnxruntime.RunOptions()
@@ -19,6 +19,8 @@ _GIVE_MEMORY_BACK.add_run_config_entry("memory.enable_memory_arena_shrinkage", "
 class Outputs:
     embedding: Floats | None
     terrain: Floats | None
+    area: Floats | None
+    """Logits of safe, report and dangerous, from a network that judges the area itself."""
 
 
 class Network:
@@ -30,13 +32,13 @@ class Network:
         self._lock = threading.Lock()
         self._one_panorama = threading.Lock()  # the activations of two at once would not fit in 128 MiB
 
-    def run(self, grey: Bytes, threads: int) -> Outputs:
+    def run(self, picture: Bytes, threads: int) -> Outputs:
         session, names = self._session(threads)
-        wide = max(grey.shape) > 2 * min(grey.shape)
+        wide = max(picture.shape[:2]) > 2 * min(picture.shape[:2])
         with self._one_panorama if wide else nullcontext():
-            arrays = session.run(names, {"image": standardize(grey)[None, None]}, _GIVE_MEMORY_BACK if wide else None)
+            arrays = session.run(names, {"image": to_input(picture)[None]}, _GIVE_MEMORY_BACK if wide else None)
         outputs = {name: array[0] for name, array in zip(names, arrays, strict=True)}
-        return Outputs(outputs.get("embedding"), outputs.get("terrain"))
+        return Outputs(outputs.get("embedding"), outputs.get("terrain"), outputs.get("area"))
 
     def _session(self, threads: int) -> tuple[onnxruntime.InferenceSession, list[str]]:
         with self._lock:

@@ -1,16 +1,46 @@
 """From a Frame to a network's input. Training calls these same functions."""
 
+from typing import Annotated, Literal
+
 import numpy as np
 from PIL import Image
+from pydantic import Field
 
 from marsight.arrays import Bytes, Floats
-from marsight.products import Frame
+from marsight.products import Frame, Source, read_frame
+from marsight.settings import Settings
 
 BLACK = 3
 """Grey levels up to this hold no information: fill, missing data or shadow below the noise."""
 _STRIDE = 32
 _SQUARE_UP_TO = 1.5
 _LONGEST_ASPECT = 6  # wider ones would not fit in 128 MiB
+_IMAGENET_MEAN = 255 * np.array([0.485, 0.456, 0.406], np.float32)[:, None, None]
+_IMAGENET_SPREAD = 255 * np.array([0.229, 0.224, 0.225], np.float32)[:, None, None]
+
+
+class Preprocessing(Settings):
+    method: Literal["grey-standardized", "rgb-imagenet", "grey-imagenet"] = "grey-standardized"
+    """`rgb-imagenet` is the papers': every frame becomes a colour square, with ImageNet's mean and spread taken out.
+    `grey-imagenet` drops the colour first, for a network that has seen none."""
+    side: Annotated[int, Field(ge=32, le=2048, multiple_of=32)] = 256
+
+    def read(self, source: Source) -> Frame:
+        return read_frame(source, min_side=self.side, grey=self.method != "rgb-imagenet")
+
+    def picture(self, frame: Frame) -> Bytes:
+        """The frame at the network's size: grey (height, width), or colour (height, width, 3)."""
+        if self.method == "grey-standardized":
+            return to_grey(frame, input_shape(frame.shape, self.side))
+        square = Image.fromarray(frame.pixels).resize((self.side, self.side), Image.Resampling.BILINEAR)
+        return np.asarray((square if self.method == "rgb-imagenet" else square.convert("L")).convert("RGB"))
+
+
+def to_input(picture: Bytes) -> Floats:
+    """A picture as its network takes it: (channels, height, width)."""
+    if picture.ndim == 2:
+        return standardize(picture)[None]
+    return np.asarray((picture.transpose(2, 0, 1).astype(np.float32, order="C") - _IMAGENET_MEAN) / _IMAGENET_SPREAD)
 
 
 def input_shape(shape: tuple[int, int], side: int) -> tuple[int, int]:

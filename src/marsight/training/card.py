@@ -1,8 +1,10 @@
 """The model card, generated from what was measured."""
 
 from collections.abc import Mapping
-from pathlib import Path
-from typing import NamedTuple
+from dataclasses import replace
+from functools import reduce
+from importlib.metadata import version
+from operator import getitem
 
 import jinja2
 
@@ -10,14 +12,23 @@ from marsight.evaluation import Evaluation
 from marsight.runtime.folder import ModelParts
 
 
-class Comparison(NamedTuple):
-    float32: Evaluation
-    int8: Evaluation
-
-
-def write_card(parts: ModelParts, comparisons: Mapping[tuple[str, str], Comparison]) -> str:
-    """`comparisons` is keyed by data set and split."""
-    environment = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
+def with_card(
+    parts: ModelParts, template: str, evaluations: Mapping[tuple[str, str], Mapping[str, Evaluation]]
+) -> ModelParts:
+    """`evaluations` is keyed by data set and split, and then by the heading of its column."""
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("marsight.training", "cards"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
     environment.filters["figure"] = lambda value: "-" if value is None else f"{value:.3f}"
-    template = environment.from_string(Path(__file__).with_name("card.md.jinja").read_text("utf-8"))
-    return template.render(parts=parts, comparisons=comparisons, **parts.provenance)
+    environment.filters["at"] = lambda evaluation, path: reduce(getitem, path, evaluation.to_dict())
+    card = environment.get_template(f"{template}.md.jinja").render(
+        parts=parts, evaluations=evaluations, **parts.provenance
+    )
+    return replace(parts, card=card)
+
+
+def versions() -> dict[str, str]:
+    return {name: version(name) for name in ("marsight", "torch", "timm", "onnxruntime")}

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import onnx
 import torch
@@ -16,9 +16,9 @@ from torch import Tensor, nn
 from torch.optim.swa_utils import update_bn
 
 from marsight.arrays import Bytes, Floats
-from marsight.networks.onboard import Deployed, OnboardNetwork
-from marsight.runtime.preprocessing import standardize
+from marsight.runtime.preprocessing import to_input
 
+Network = TypeVar("Network", bound=nn.Module)
 # The largest weight that `reduce_range` allows.
 _WEIGHT_LEVELS = 64
 
@@ -35,16 +35,16 @@ def _quietly() -> Iterator[None]:
         logging.disable(logging.NOTSET)
 
 
-def to_onnx(network: OnboardNetwork) -> bytes:
-    """Height and width stay free, in multiples of 32, for panoramas."""
+def to_onnx(network: nn.Module, shape: tuple[int, int, int], outputs: list[str], *, any_size: bool = False) -> bytes:
+    """For one picture of `shape`. With `any_size`, height and width stay free in multiples of 32, for panoramas."""
     sides = {2: 32 * torch.export.Dim("rows", min=2, max=512), 3: 32 * torch.export.Dim("columns", min=2, max=512)}
     with _quietly():
         program = torch.onnx.export(
-            Deployed(network).eval(),
-            (torch.zeros(1, 1, 256, 320),),
+            network.eval(),
+            (torch.zeros(1, *shape),),
             input_names=["image"],
-            output_names=["embedding", "terrain"],
-            dynamic_shapes=[sides],
+            output_names=outputs,
+            dynamic_shapes=[sides] if any_size else None,
             opset_version=18,
             verbose=False,
         )
@@ -58,7 +58,7 @@ def to_onnx(network: OnboardNetwork) -> bytes:
     return bytes(graph.SerializeToString())
 
 
-def with_rounded_weights(network: OnboardNetwork, batches: Iterable[Tensor]) -> OnboardNetwork:
+def with_rounded_weights(network: Network, batches: Iterable[Tensor]) -> Network:
     """A copy whose weights int8 holds exactly. Its batch norms are measured anew, which undoes the rounding's bias."""
     rounded = copy.deepcopy(network)
     with torch.no_grad():
@@ -72,7 +72,7 @@ def with_rounded_weights(network: OnboardNetwork, batches: Iterable[Tensor]) -> 
 
 class _Pictures(quantization.CalibrationDataReader):  # type: ignore[misc]
     def __init__(self, pictures: Sequence[Bytes]) -> None:
-        self._inputs = ({"image": standardize(picture)[None, None]} for picture in pictures)
+        self._inputs = ({"image": to_input(picture)[None]} for picture in pictures)
 
     def get_next(self) -> dict[str, Floats] | None:
         return next(self._inputs, None)

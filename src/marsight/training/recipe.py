@@ -1,60 +1,61 @@
 """Training recipes: YAML files, bundled or the user's own."""
 
+import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, ClassVar, Self
 
 import yaml
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field
 
 from marsight.errors import ModelError
 from marsight.settings import Settings
 
-RECIPES = Path(__file__).parent / "recipes"
-Side = Annotated[int, Field(ge=96, le=1024, multiple_of=32)]
-
-
-class LossWeights(Settings):
-    terrain: NonNegativeFloat
-    overlap: NonNegativeFloat
-    is_terrain: NonNegativeFloat
-    tracks: NonNegativeFloat
-    scene: NonNegativeFloat
-    frame_distillation: NonNegativeFloat
-    patch_distillation: NonNegativeFloat
+RECIPES = {path.stem: path for path in sorted((Path(__file__).parent / "recipes").glob("*.yaml"))}
+Side = Annotated[int, Field(ge=64, le=1024, multiple_of=32)]
 
 
 class Recipe(Settings):
-    """The keys are explained in recipes/onboard.yaml."""
+    task: ClassVar[str]
+    """The kind of model that it makes. A recipe has the task of the bundled one that it extends."""
+    free_keys: ClassVar[set[str]] = set()
+    """These do not shape the weights, so a resumed run may change them."""
 
-    backbone: str
-    pretrained: bool
-    teacher: str | None
-    width: PositiveInt
-    embedding: Annotated[int, Field(ge=2)]
-    sides: Annotated[tuple[Side, ...], Field(min_length=1)]
-    steps: PositiveInt
-    batch: Annotated[int, Field(ge=2)]
-    learning_rate: PositiveFloat
-    weight_decay: NonNegativeFloat
-    losses: LossWeights
-    checkpoint_every: PositiveInt
-    max_missed: Annotated[float, Field(ge=0, le=1)]
-    max_int8_loss: NonNegativeFloat
-    seed: NonNegativeInt
+    @classmethod
+    def load(cls, recipe: str | os.PathLike[str], *changes: Mapping[str, Any]) -> Self:
+        values = read_recipe(recipe)
+        for change in changes:
+            values = _merged(values, change)
+        if (task := values.pop("task")) != cls.task:
+            raise ModelError(f'{recipe} is a recipe for "{task}", not for "{cls.task}"; see its "extends" key')
+        return cls.checked(values, str(recipe))
 
 
-def load_recipe(recipe: str | Path) -> Recipe:
-    """A bundled recipe by name, or a YAML file. What a file leaves out is as in `onboard`."""
-    bundled = {path.stem: path for path in RECIPES.glob("*.yaml")}
-    path = bundled.get(str(recipe), Path(recipe))
+def read_recipe(recipe: str | os.PathLike[str]) -> dict[str, Any]:
+    """A bundled recipe by name, or a YAML file. What a file leaves out is as in the bundled recipe that it `extends`,
+    by default `onboard`."""
+    path = RECIPES.get(os.fspath(recipe), Path(recipe))
     if not path.is_file():
-        raise ModelError(f'"{recipe}" is neither a bundled recipe ({", ".join(sorted(bundled))}) nor a file')
+        raise ModelError(f'"{recipe}" is neither a bundled recipe ({", ".join(RECIPES)}) nor a file')
     try:
-        defaults, values = (yaml.safe_load(file.read_bytes()) or {} for file in (bundled["onboard"], path))
-    except yaml.YAMLError as error:
+        values = yaml.safe_load(path.read_bytes()) or {}
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise ModelError(f"{path} is not valid YAML: {error}") from error
     if not isinstance(values, dict):
         raise ModelError(f"{path} must hold lines of the form key: value")
-    if isinstance(values.get("losses"), dict):
-        values["losses"] = defaults["losses"] | values["losses"]
-    return Recipe.checked(defaults | values, str(path))
+    if "task" in values:
+        if path in RECIPES.values():
+            return values
+        base = values.pop("task")  # a copy of a bundled recipe
+        values.setdefault("extends", next((name for name in RECIPES if read_recipe(name)["task"] == base), base))
+    base = str(values.pop("extends", "onboard"))
+    if base not in RECIPES:
+        raise ModelError(f'{path} extends "{base}", which is not one of {", ".join(RECIPES)}')
+    return _merged(read_recipe(base), values)
+
+
+def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    return dict(base) | {
+        key: _merged(base[key], value) if isinstance(value, dict) and isinstance(base.get(key), dict) else value
+        for key, value in changes.items()
+    }

@@ -11,9 +11,10 @@ from sklearn.utils import compute_sample_weight
 from marsight.arrays import Floats
 from marsight.datasets.sample import Sample
 from marsight.errors import DataError
+from marsight.evaluation.embeddings import embed
 from marsight.progress import Track
 from marsight.runtime.model import Model
-from marsight.runtime.scene import SceneHead
+from marsight.runtime.scene import REFERENCES_A_CLASS, References, SceneHead
 
 _STRENGTHS = (0.001, 0.01, 0.1)
 # The last entry alone carries the evidence of tracks, so it is regularised less than each of the many others.
@@ -27,7 +28,7 @@ def fit_scene_head(
     """Logistic regression with even class weights. Its regularisation is chosen, and it is calibrated, on `val`."""
     if absent := sorted(set(classes) - {sample.label for sample in train}):
         raise DataError(f"no training frame is left for {', '.join(absent)}")
-    embeddings, val_embeddings = _embed(model, train, track), _embed(model, val, track)
+    embeddings, val_embeddings = embed(model, train, track), embed(model, val, track)
     labels, val_labels = ([classes.index(sample.label or "") for sample in part] for part in (train, val))
     centre, spread = embeddings.mean(axis=0), embeddings.std(axis=0) + 1e-6
 
@@ -42,10 +43,22 @@ def fit_scene_head(
                 classes, weights.astype(np.float32), (fitted.intercept_ - weights @ centre).astype(np.float32)
             )
             heads.append(calibrated(head, val_embeddings, val_labels))
-    return min(heads, key=lambda head: _even_log_loss(head, val_embeddings, val_labels))
+    best = min(heads, key=lambda head: _even_log_loss(head, val_embeddings, val_labels))
+    chosen = choose_references(labels)
+    return replace(best, references=References(embeddings[chosen], np.array(labels)[chosen]))
 
 
-def calibrated(head: SceneHead, embeddings: Floats, labels: Sequence[int]) -> SceneHead:
+def choose_references(labels: Sequence[int]) -> list[int]:
+    """The positions of a few frames of each class, drawn at random."""
+    order = np.random.default_rng(0).permutation(len(labels)).tolist()
+    return [
+        index
+        for label in sorted(set(labels))
+        for index in [i for i in order if labels[i] == label][:REFERENCES_A_CLASS]
+    ]
+
+
+def calibrated(head: SceneHead, embeddings: Floats, labels: Sequence[int], *, offsets: bool = True) -> SceneHead:
     """Fit a temperature and an offset for each class, as if the classes were equally common.
 
     The offsets matter for a rare class: the network has learned its few training frames by heart, and so the head
@@ -53,24 +66,15 @@ def calibrated(head: SceneHead, embeddings: Floats, labels: Sequence[int]) -> Sc
     """
 
     def changed(values: Floats) -> SceneHead:
-        return replace(head, bias=head.bias + values[1:], temperature=float(np.exp(values[0])))
+        return replace(head, bias=head.bias + offsets * values[1:], temperature=float(np.exp(values[0])))
 
     def cost(values: Floats) -> float:
         return _even_log_loss(changed(values), embeddings, labels) + _OFFSET_PENALTY * float(values @ values)
 
     best = changed(minimize(cost, np.zeros(1 + len(head.classes))).x)
-    return replace(best, bias=best.bias.astype(np.float32), temperature=round(best.temperature, 3))
+    return replace(best, bias=best.bias.astype(np.float32), temperature=float(f"{best.temperature:.3g}"))
 
 
 def _even_log_loss(head: SceneHead, embeddings: Floats, labels: Sequence[int]) -> float:
     right = head.probabilities(embeddings)[range(len(labels)), labels]
     return float(np.average(-np.log(right + 1e-12), weights=compute_sample_weight("balanced", labels)))
-
-
-def _embed(model: Model, samples: Sequence[Sample], track: Track) -> Floats:
-    rows = []
-    for analysis in track(model.map(lambda analysis: analysis, [s.path for s in samples]), "Embedding", len(samples)):
-        if analysis.outputs is None:
-            raise DataError(f"{analysis.result.path}: {analysis.result.error}")
-        rows.append(analysis.outputs.embedding)
-    return np.array(rows, np.float64)

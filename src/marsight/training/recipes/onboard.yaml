@@ -1,4 +1,6 @@
 # The bundled model. A recipe of your own needs only the keys that differ from these.
+task: onboard
+
 backbone: mobilenetv4_conv_small.e2400_r224_in1k # a timm network with features at strides 8, 16 and 32
 pretrained: true
 teacher: vit_small_patch14_dinov2.lvd142m # a timm ViT with 14-pixel patches; null trains without distillation

@@ -1,0 +1,78 @@
+"""A traverse's folder: the log of decisions, and a page that replays them."""
+
+import json
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from marsight.errors import MarsightError, ProductError
+from marsight.files import staged
+from marsight.mission.rover import Step
+from marsight.mission.world import Course, World
+from marsight.products import read_frame
+from marsight.products.discovery import RESULTS_MARK
+from marsight.report.pictures import page_pictures
+from marsight.runtime.model import Analysis
+from marsight.runtime.result import Result
+
+_LOG, _PAGE, _SIDE = "decisions.jsonl", "replay.html", 160
+
+
+def claim_folder(out: Path) -> Path:
+    """An earlier traverse in `out` is replaced, and nothing else is."""
+    reports = out / "reports"
+    if (reports / RESULTS_MARK).is_file():
+        for folder in reports.glob("[0-9]" * 5):
+            shutil.rmtree(folder)
+        for name in (_LOG, _PAGE):
+            (out / name).unlink(missing_ok=True)
+    elif foreign := [path for path in (reports, out / _LOG, out / _PAGE) if path.exists()]:
+        raise MarsightError(f"{foreign[0]} exists and is not from a traverse; choose another --out, or remove it")
+    reports.mkdir(parents=True, exist_ok=True)
+    (reports / RESULTS_MARK).touch()
+    return out
+
+
+def write_replay(out: Path, steps: Sequence[Step], world: World, course: Course, summary: Mapping[str, Any]) -> None:
+    log = [_entry(step, world, out) for step in steps]
+    with staged(out / _LOG) as partial:
+        partial.write_text("".join(f"{json.dumps(entry)}\n" for entry in log))
+    seen = {str(result.path): result for step in steps for result in step.seen.values()}
+    data = {
+        "size": course.size,
+        "start": course.start,
+        "goal": course.goal,
+        "log": log,
+        "hazards": [cell for cell, area in world.truth.items() if area == "dangerous"],
+        "frames": {path: {"reason": result.reason, "picture": _picture(result)} for path, result in seen.items()},
+    }
+    environment = jinja2.Environment(loader=jinja2.PackageLoader("marsight.mission"), autoescape=True)
+    with staged(out / _PAGE) as partial:
+        page = environment.get_template(_PAGE).render(summary=summary, data=data)
+        partial.write_text(page, "utf-8", "backslashreplace")
+
+
+def _entry(step: Step, world: World, out: Path) -> dict[str, Any]:
+    """What the rover knew and did. It holds no truth."""
+    saved, frame = step.decision.saved, world.frames.get(step.ahead)
+    return {
+        "rover": step.rover,
+        "ahead": step.ahead,
+        "frame": frame and str(frame),
+        **asdict(step.decision),
+        "saved": saved and saved.relative_to(out).as_posix(),
+        "seen": [{"cell": cell, "area": result.area, "frame": result.path} for cell, result in step.seen.items()],
+        "flight": step.flight,
+        "route": step.route,
+    }
+
+
+def _picture(result: Result) -> str | None:
+    try:
+        return page_pictures(Analysis(result, read_frame(str(result.path), min_side=_SIDE)), _SIDE)["picture"]
+    except ProductError:
+        return None

@@ -1,0 +1,106 @@
+"""The joint training of the onboard network, on Lightning."""
+
+import math
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import lightning
+import torch
+from lightning.pytorch.loggers import CSVLogger
+from lightning.pytorch.utilities.types import OptimizerLRScheduler
+from torch import Tensor, nn
+from torch.nn import functional
+
+from marsight.files import staged
+from marsight.networks.onboard import IS_TERRAIN, TRACKS, OnboardNetwork
+from marsight.progress import Track
+from marsight.training.device import has_bfloat16, lightning_trainer, quiet_lightning, slow_layers_in_float32
+from marsight.training.mask_losses import binary_loss, overlap_loss, terrain_loss
+from marsight.training.onboard import losses
+from marsight.training.onboard.batches import Batch, Batches
+from marsight.training.onboard.recipe import OnboardRecipe
+from marsight.training.onboard.teacher import Targets
+from marsight.vocabulary import SCENES
+
+_WARM_UP = 0.03
+
+
+class _Student(lightning.LightningModule):
+    """The network, with the heads that only training needs."""
+
+    def __init__(self, recipe: OnboardRecipe, targets: Targets | None, checkpoint: Path) -> None:
+        super().__init__()
+        self.recipe, self.checkpoint = recipe, checkpoint
+        self.network = OnboardNetwork(recipe.backbone, recipe.width, recipe.embedding, pretrained=recipe.pretrained)
+        self.to_scene = nn.Sequential(nn.Dropout(0.2), nn.Linear(recipe.embedding - 1, len(SCENES)))
+        self.tracks_to_scene = nn.Linear(1, len(SCENES), bias=False)
+        with torch.no_grad():
+            self.tracks_to_scene.weight[:, 0] = torch.tensor([0.5 * (scene == "rover_tracks") for scene in SCENES])
+        self.to_frame = nn.Linear(recipe.embedding - 1, targets.frames.shape[1] if targets else 1)
+        self.to_patches = nn.Conv2d(2 * recipe.width, targets.patches.shape[1] if targets else 1, 1)
+
+    def training_step(self, batch: Batch) -> Tensor:
+        torch.manual_seed(self.recipe.seed + self.global_step)  # dropout too is the same after resuming
+        features = self.network(batch.image.contiguous(memory_format=torch.channels_last))
+        logits = functional.interpolate(features.logits.float(), batch.terrain.shape[1:], mode="bilinear").contiguous()
+        pooled, tracks = features.embedding[:, :-1], features.embedding[:, -1:]
+        parts = {
+            "terrain": terrain_loss(logits[:, :IS_TERRAIN], batch.terrain),
+            "overlap": overlap_loss(logits[:, :IS_TERRAIN], batch.terrain),
+            "is_terrain": binary_loss(logits[:, IS_TERRAIN], batch.is_terrain)
+            + losses.scene_share_loss(logits[:, IS_TERRAIN], batch.is_terrain, batch.scene),
+            "tracks": losses.tracks_loss(logits[:, TRACKS], batch.tracks),
+            "scene": losses.scene_loss(self.to_scene(pooled) + self.tracks_to_scene(tracks), batch.scene),
+            "frame_distillation": losses.distillation_loss(self.to_frame(pooled), batch.frame_target),
+            "patch_distillation": losses.distillation_loss(self.to_patches(features.patches), batch.patch_target),
+        }
+        self.log_dict(parts, batch_size=len(batch.image))
+        return torch.stack([weight * parts[name] for name, weight in self.recipe.losses]).sum()
+
+    def on_train_batch_end(self, *_: Any) -> None:
+        if self.global_step % self.recipe.checkpoint_every == 0 or self.global_step == self.recipe.steps:
+            with staged(self.checkpoint) as partial:
+                self.trainer.save_checkpoint(partial)
+
+    def configure_optimizers(self) -> OptimizerLRScheduler:
+        groups = [
+            {"params": [p for p in self.parameters() if p.ndim > 1], "weight_decay": self.recipe.weight_decay},
+            {"params": [p for p in self.parameters() if p.ndim <= 1], "weight_decay": 0},
+        ]
+        optimizer = torch.optim.AdamW(groups, self.recipe.learning_rate, fused=True)
+
+        def rate(step: int) -> float:
+            done = (step + 1) / (self.recipe.steps + 1)
+            return min(done / _WARM_UP, (1 + math.cos(math.pi * done)) / 2)
+
+        schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, rate)
+        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
+
+
+def fit(
+    batches: Batches, targets: Targets | None, recipe: OnboardRecipe, checkpoint: Path, track: Track
+) -> OnboardNetwork:
+    """Train, going on from the checkpoint if it exists. The losses are logged beside it."""
+    saved = torch.load(checkpoint, "cpu", weights_only=True) if checkpoint.exists() else None
+    torch.manual_seed(recipe.seed)
+    student = _Student(recipe, targets, checkpoint)
+    start = saved["global_step"] if saved else 0
+    if saved and start >= recipe.steps:
+        student.load_state_dict(saved["state_dict"])
+        return student.network.eval()
+
+    def stream() -> Iterator[Batch]:
+        steps: Iterable[int] = track(range(start, recipe.steps), "Training")
+        yield from map(batches.at, steps)
+
+    trainer = lightning_trainer(
+        precision="bf16-mixed" if has_bfloat16() else "32-true",
+        max_steps=recipe.steps,
+        logger=CSVLogger(checkpoint.parent, name="losses"),
+        log_every_n_steps=10,
+    )
+    student.to(memory_format=torch.channels_last)
+    with quiet_lightning(), slow_layers_in_float32(student):
+        trainer.fit(student, stream(), ckpt_path=checkpoint if saved else None)
+    return student.network.cpu().eval()

@@ -1,0 +1,41 @@
+"""The recipe of the onboard model."""
+
+from typing import Annotated, ClassVar
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+from marsight.settings import Settings
+from marsight.training.recipe import Recipe, Side
+
+
+class LossWeights(Settings):
+    terrain: NonNegativeFloat
+    overlap: NonNegativeFloat
+    is_terrain: NonNegativeFloat
+    tracks: NonNegativeFloat
+    scene: NonNegativeFloat
+    frame_distillation: NonNegativeFloat
+    patch_distillation: NonNegativeFloat
+
+
+class OnboardRecipe(Recipe):
+    """The keys are explained in recipes/onboard.yaml."""
+
+    task = "onboard"
+    free_keys: ClassVar[set[str]] = {"checkpoint_every", "max_missed", "max_int8_loss"}
+
+    backbone: str
+    pretrained: bool
+    teacher: str | None
+    width: PositiveInt
+    embedding: Annotated[int, Field(ge=2)]
+    sides: Annotated[tuple[Side, ...], Field(min_length=1)]
+    steps: PositiveInt
+    batch: Annotated[int, Field(ge=2)]
+    learning_rate: PositiveFloat
+    weight_decay: NonNegativeFloat
+    losses: LossWeights
+    checkpoint_every: PositiveInt
+    max_missed: Annotated[float, Field(ge=0, le=1)]
+    max_int8_loss: NonNegativeFloat
+    seed: NonNegativeInt

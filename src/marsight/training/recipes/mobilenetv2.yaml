@@ -1,0 +1,3 @@
+# A light baseline of the paper's table 7.
+extends: resnet50
+backbone: mobilenetv2

@@ -1,0 +1,3 @@
+# MAML without SE gates.
+extends: se-resnet-mtl
+gates: null

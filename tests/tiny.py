@@ -1,0 +1,34 @@
+"""Networks small enough for tests, in place of those with pretrained weights."""
+
+from timm.models.resnet import BasicBlock, ResNet
+from torch import nn
+
+from marsight.networks import classifier, deeplab
+
+
+def resnet():
+    return ResNet(
+        BasicBlock, (1, 1, 1, 1), 0, channels=(8, 8, 16, 16), stem_type="deep", stem_width=4, zero_init_last=False
+    )
+
+
+def backbone(_pretrained):
+    *stages, _classifier = resnet().named_children()
+    return dict(stages), 16
+
+
+class Body(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.low = nn.Conv2d(3, 8, 4, 4)
+
+    def forward(self, image):
+        low = self.low(image)
+        return low, nn.functional.avg_pool2d(low, 4)
+
+
+def install(setitem=dict.__setitem__):
+    for name in classifier.BACKBONES:
+        setitem(classifier.BACKBONES, name, backbone)
+    for name in deeplab.BASES:
+        setitem(deeplab.BASES, name, lambda *_: deeplab.Base(Body(), nn.Identity(), (8, 8)))
