@@ -1,5 +1,7 @@
 """Networks small enough for tests, in place of those with pretrained weights."""
 
+from functools import partial
+
 from timm.models.resnet import BasicBlock, ResNet
 from torch import nn
 
@@ -12,9 +14,9 @@ def resnet():
     )
 
 
-def backbone(_pretrained):
+def backbone(_pretrained, last="layer4"):
     *stages, _classifier = resnet().named_children()
-    return dict(stages), 16
+    return {name.replace("layer4", last): stage for name, stage in stages}, 16
 
 
 class Body(nn.Module):
@@ -27,8 +29,8 @@ class Body(nn.Module):
         return low, nn.functional.avg_pool2d(low, 4)
 
 
-def install(setitem=dict.__setitem__):
+def install(setitem):
     for name in classifier.BACKBONES:
-        setitem(classifier.BACKBONES, name, backbone)
+        setitem(classifier.BACKBONES, name, partial(backbone, last="block7" if name == "dinov2" else "layer4"))
     for name in deeplab.BASES:
         setitem(deeplab.BASES, name, lambda *_: deeplab.Base(Body(), nn.Identity(), (8, 8)))

@@ -35,8 +35,7 @@ def test_the_rover_keeps_off_what_it_must_sees_only_what_is_near_and_finds_any_r
 
     grid = networkx.grid_2d_graph(7, 7)
     open_ground = grid.subgraph(cell for cell in grid if areas[cell] in ("safe", "report"))
-    if rover.outcome != "out of range":
-        assert (rover.outcome == "goal") == networkx.has_path(open_ground, course.start, course.goal)
+    assert rover.arrived == networkx.has_path(open_ground, course.start, course.goal)
 
 
 def test_scouting_spares_the_rover_a_dead_end():
@@ -49,5 +48,5 @@ def test_scouting_spares_the_rover_a_dead_end():
     rovers = [Rover(Course(size=8), Policy(flights=count, flight_range=40), look, Limits()) for count in (0, 1)]
     for rover in rovers:
         list(rover.drive())
-    assert [rover.outcome for rover in rovers] == ["goal", "goal"]
+    assert all(rover.arrived for rover in rovers)
     assert rovers[1].distance < rovers[0].distance

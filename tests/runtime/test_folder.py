@@ -77,3 +77,21 @@ def test_a_folder_in_a_released_format_gives_the_answers_it_gave():
     assert (result.mask == np.where(picture > 100, 2, 0)).all()
     assert (result.scene, result.area) == ("veins", "report")  # its own limit for sand is 60%
     assert result.confidence == pytest.approx(1 / (1 + np.exp(-1.5)))
+
+
+@pytest.mark.parametrize(
+    ("colour", "scene", "area", "reason"),
+    [
+        ((60, 30, 30), "red", "safe", "Sand is 0.0%"),
+        ((60, 200, 30), "green", "report", "The area network says report"),
+        ((60, 30, 200), "red", "dangerous", "The area network says dangerous"),
+        ((200, 30, 30), "red", "dangerous", "Sand is 100.0%"),  # its area network says safe, which the rule overrides
+        ((20, 90, 30), "green", "unknown", "The scene is invalid"),  # by its guard
+    ],
+)
+def test_a_folder_of_format_2_gives_the_answers_it_gave(colour, scene, area, reason):
+    model = marsight.load(Path(__file__).parent / "released" / "format-2")
+    (result,) = model.analyze((fakes.ground()[..., None] // 4 - 30.0 + np.array(colour)).clip(0, 255).astype(np.uint8))
+    assert (result.scene, result.area) == (scene, area)
+    assert result.reason.startswith(reason)
+    assert model.parts.scene.references.labels.tolist() == [0, 1, -1]

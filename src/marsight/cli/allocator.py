@@ -1,9 +1,14 @@
-"""Keep the process's memory near what it really uses. This is process-wide, so the library leaves it to the command."""
+"""How the C library treats freed memory. This is process-wide, so the library leaves it to the command."""
 
 import ctypes
 import platform
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+
+
+def keep_buffers() -> None:
+    """For training, which frees and asks for the same large buffers at every step."""
+    return_large_buffers(1 << 29)
 
 
 def return_large_buffers(size: int) -> None:

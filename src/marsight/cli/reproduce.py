@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from marsight.cli.allocator import keep_buffers
 from marsight.cli.options import DevicesOption
 from marsight.progress import progress_bar
 
@@ -36,6 +37,7 @@ def reproduce(
     """Train a paper's models and measure its tables again. Run it again to go on after a kill."""
     from marsight import experiments
 
+    keep_buffers()
     results = experiments.reproduce(
         experiment.value, data, out, budget=budget.value, devices=devices, track=progress_bar
     )

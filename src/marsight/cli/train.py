@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from marsight.cli.allocator import keep_buffers
 from marsight.cli.options import DevicesOption, SetOption
 from marsight.progress import progress_bar
 
@@ -20,4 +21,5 @@ def train(
     """Train a model by a recipe, write its folder and print its card."""
     from marsight.training.tasks import train
 
+    keep_buffers()
     print(train(recipe, data, out, only=only, resume=resume, devices=devices, track=progress_bar).parts.card)

@@ -10,10 +10,7 @@ from marsight.cli.options import FormatOption, LimitOption, ModelOption, SplitOp
 from marsight.cli.printing import print_summary
 from marsight.progress import progress_bar
 
-_ENDINGS = {
-    "no route": "There is no route to the goal: every way is closed by ground that is dangerous or cannot be judged.",
-    "out of range": "The rover used up its range before it found a route to the goal.",
-}
+_NO_ROUTE = "There is no route to the goal: every way is closed by ground that is dangerous or cannot be judged."
 
 
 def traverse(
@@ -54,6 +51,6 @@ def traverse(
     score = mission.traverse(data, loaded, seed=seed, split=split, course=course, out=out)
     print_summary(score.to_dict(), form)
     if not score.reached_goal:
-        print(_ENDINGS[score.outcome], file=sys.stderr)
+        print(_NO_ROUTE, file=sys.stderr)
     if out:
         print(f"Replay: {out / 'replay.html'}", file=sys.stderr)

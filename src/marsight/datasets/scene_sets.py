@@ -8,18 +8,20 @@ import numpy as np
 
 from marsight.datasets import five_scenes
 from marsight.datasets.labelled import in_classes
-from marsight.datasets.layouts import open_data, open_one
+from marsight.datasets.layouts import open_data
 from marsight.datasets.sample import Dataset, Sample
 from marsight.errors import DataError
 from marsight.vocabulary import SCENES, class_key
 
 
 def open_scene_set(path: Path, name: str | None = None) -> Dataset:
-    """In a data root, by default our `all-cameras` list, else the one set that has classes."""
+    """In a data root, by default the first set in the five scenes, which is `all-cameras` where that can be had."""
     labelled = [dataset for dataset in open_data(path, name) if dataset.classes]
     if not labelled:
         raise DataError(f"{path} has no frames with a class")
-    dataset = labelled[0] if len(labelled) == 1 or labelled[0].name in five_scenes.NAMES else open_one(path)
+    dataset = next((found for found in labelled if len(labelled) == 1 or scene_classes(found) == SCENES), None)
+    if dataset is None:
+        raise DataError(f"{path} holds several sets; give the folder of one: {', '.join(d.name for d in labelled)}")
     if not {"train", "val"} <= set(dataset.splits):
         raise DataError(f"{dataset.name} needs a train and a val part; make them with marsight dataset split")
     classes = scene_classes(dataset)

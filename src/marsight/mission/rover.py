@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal
 
 import networkx
 
@@ -12,10 +11,9 @@ from marsight.mission.world import Cell, Course
 from marsight.runtime.area import Limits
 from marsight.runtime.result import Result
 
-Outcome = Literal["goal", "no route", "out of range"]
-
-# What a cell costs the planner. Chosen on AI4Mars's val sites.
-_UNSEEN, _SLOW, _SUSPECT = 2.0, 12.0, 4.0
+# What a cell costs the planner. Chosen on AI4Mars's val sites, where higher costs and margins around hazards made
+# longer drives, which met more of the hazards that the model misses.
+_UNSEEN, _SLOW = 1.5, 4.0
 
 
 @dataclass(frozen=True)
@@ -47,12 +45,13 @@ class Rover:
         self._see(known)
 
     @property
-    def outcome(self) -> Outcome:
-        return "goal" if self.at == self.course.goal else "out of range" if self._plan() else "no route"
+    def arrived(self) -> bool:
+        return self.at == self.course.goal
 
     def drive(self) -> Iterator[Step]:
+        """Until the goal, or until what is known leaves no route to it."""
         route = self._plan()
-        while route and self.at != self.course.goal and self.distance < self.course.rover_range:
+        while route and not self.arrived:
             seen = self._see(self._grid[self.at])
             ahead = route[1]
             if self._costs[ahead] is None:
@@ -95,17 +94,16 @@ class Rover:
             return None
         sand, rock = result.sand or 0, result.big_rock or 0
         if drive == "go":
-            return 1 + _SUSPECT * max(sand / limits.sand_report, rock / limits.big_rock_report)
-        return _SLOW * (1 + _SUSPECT * max(sand / limits.sand_dangerous, rock / limits.big_rock_dangerous))
+            return 1 + max(sand / limits.sand_report, rock / limits.big_rock_report)
+        return _SLOW * (1 + max(sand / limits.sand_dangerous, rock / limits.big_rock_dangerous))
+
+    def _weight(self, _from: Cell, cell: Cell, _edge: object) -> float | None:
+        return self._costs.get(cell, _UNSEEN)
 
     def _plan(self) -> list[Cell]:
         """From the rover to the goal, or empty if what is known leaves no way."""
         with suppress(networkx.NetworkXNoPath):
-            return list(
-                networkx.astar_path(
-                    self._grid, self.at, self.course.goal, _apart, lambda _, cell, __: self._costs.get(cell, _UNSEEN)
-                )
-            )
+            return list(networkx.astar_path(self._grid, self.at, self.course.goal, _apart, self._weight))
         return []
 
 

@@ -11,7 +11,7 @@ from marsight.datasets.mask_sets import open_mask_set
 from marsight.errors import MarsightError, ModelError
 from marsight.mission.policy import Policy
 from marsight.mission.replay import claim_folder, write_replay
-from marsight.mission.rover import Outcome, Rover, Step
+from marsight.mission.rover import Rover, Step
 from marsight.mission.world import Course, Frames, World
 from marsight.runtime.area import Limits
 from marsight.runtime.model import Model, load
@@ -21,7 +21,7 @@ from marsight.runtime.result import Result
 @dataclass(frozen=True)
 class Traverse:
     reached_goal: bool
-    outcome: Outcome
+    """If not, the rover found that there is no route."""
     steps: int
     """Cells driven."""
     flights: int
@@ -33,8 +33,7 @@ class Traverse:
     def of(cls, steps: Sequence[Step], rover: Rover, world: World) -> Self:
         entered = {step.ahead for step in steps if step.decision.drive != "avoid"}
         return cls(
-            rover.outcome == "goal",
-            rover.outcome,
+            rover.arrived,
             rover.distance,
             sum(step.decision.launch for step in steps),
             sum(step.decision.action == "report" for step in steps),

@@ -41,10 +41,6 @@ class Course(Settings):
     def goal(self) -> Cell:
         return self.size // 2, self.size - 1
 
-    @property
-    def rover_range(self) -> int:
-        return 4 * self.size
-
 
 @dataclass(frozen=True)
 class Frames:
@@ -78,6 +74,8 @@ class World:
         coarse = generator.standard_normal((round(size / _PATCH) + 1,) * 2, np.float32)
         heights = np.asarray(Image.fromarray(coarse).resize((size, size), Image.Resampling.BICUBIC))
         heights = heights + 0.4 * generator.standard_normal((size, size))
+        for row, column in (course.start, course.goal):  # a mission does not land in a hazard, or aim for one
+            heights[max(0, row - 1) : row + 2, max(0, column - 1) : column + 2] -= 1.5
         cells = [(row, column) for row, column in product(range(size), repeat=2)]
         cells = sorted(set(cells) - {course.start, course.goal}, key=lambda cell: -heights[cell])
         dangerous = round(course.hazards * len(cells))
