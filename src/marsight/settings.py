@@ -30,7 +30,11 @@ class Settings(BaseModel):
     def _known_keys(cls, values: Any) -> Any:
         for key in values if isinstance(values, dict) else ():
             if key not in cls.model_fields:
-                near = difflib.get_close_matches(str(key), cls.model_fields, n=1)
+                near = [
+                    f"{name}: {{{key}: ...}}"
+                    for name, field in cls.model_fields.items()
+                    if key in getattr(field.annotation, "model_fields", ())
+                ] or difflib.get_close_matches(str(key), cls.model_fields, n=1)
                 hint = f'did you mean "{near[0]}"?' if near else f"the keys are {', '.join(cls.model_fields)}"
                 raise ValueError(f'unknown key "{key}"; {hint}')
         return values

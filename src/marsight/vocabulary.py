@@ -11,6 +11,8 @@ TERRAINS = ("soil", "bedrock", "sand", "big_rock")
 SOIL, BEDROCK, SAND, BIG_ROCK = range(len(TERRAINS))
 NOT_TERRAIN = 255
 
+SPLITS = ("train", "val", "test")
+
 Area = Literal["safe", "report", "dangerous", "unknown"]
 Action = Literal["pass", "report", "send"]
 ACTIONS: dict[Area, Action] = {"safe": "pass", "report": "report", "dangerous": "send", "unknown": "report"}

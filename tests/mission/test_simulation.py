@@ -70,6 +70,14 @@ def test_the_log_the_reports_and_the_page_tell_the_same_drive(data, says, comman
     assert (page.get_attribute("#rover", "cx"), page.title()) == ("19", "marsight traverse")
 
 
+def test_a_second_traverse_leaves_the_users_notes(data, says, tmp_path):
+    says(*RIGHT)
+    mission.traverse(data, seed=3, out=tmp_path)
+    (tmp_path / "reports" / "00001" / "notes.txt").write_text("mine")
+    mission.traverse(data, course=mission.Course(hazards=0), out=tmp_path)
+    assert [path.name for path in (tmp_path / "reports").glob("0*/*")] == ["notes.txt"]
+
+
 def test_a_map_with_no_route_says_so(data, says, command):
     says(*RIGHT)
     done = command("traverse", "--data", data, "--hazards", 0.9, "--format", "json")

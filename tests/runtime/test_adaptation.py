@@ -89,6 +89,13 @@ def test_a_bad_example_is_named_and_no_model_is_left(command, examples, tmp_path
     assert [path.name for path in tmp_path.iterdir()] == ["examples"]
 
 
+def test_splits_are_not_taken_for_classes(model, tmp_path):
+    for seed, split in enumerate(("Train", "val")):
+        fakes.save(tmp_path / split / "veins" / "a.png", fakes.ground(seed))
+    with pytest.raises(DataError, match=r"splits, not classes.*Train"):
+        model.adapt(tmp_path)
+
+
 def test_one_class_alone_is_refused(model):
     with pytest.raises(DataError, match="only class"):
         model.adapt({"veins": pictures(0, [0])})

@@ -27,7 +27,7 @@ def test_a_file_needs_only_the_keys_that_differ(tmp_path):
 
 
 def test_the_papers_settings_are_inherited(tmp_path):
-    (tmp_path / "r.yaml").write_text("extends: se-resnet-mtl\nmeta: {method: reptile}")
+    (tmp_path / "r.yaml").write_text("extends: se-resnet50\nmeta: {method: reptile}")
     recipe = load(tmp_path / "r.yaml")
     schedule, meta = recipe.schedule, recipe.meta
     assert (schedule.learning_rate, schedule.weight_decay, schedule.batch) == (1e-3, 1e-4, 8)
@@ -44,6 +44,9 @@ def test_the_papers_settings_are_inherited(tmp_path):
         ("a: [", "not valid YAML"),
         ("- a", "key: value"),
         ("extends: resnet5", 'extends "resnet5"'),
+        ("backbone: resnet18\nside: 64", "which extends onboard"),
+        ("extends: resnet18\nepochs: 1", 'did you mean "schedule: {epochs: ...}"'),
+        ("extends: resnet18\ntask: areas", 'task is not "areas"'),
         ("task: driving", '"driving"'),
         ("extends: resnet50\nschedule: {epoch: 3}", 'did you mean "epochs"'),
         ("extends: resnet50\nbackbone: vgg", "choose from resnet50"),

@@ -26,7 +26,12 @@ _TRAIN_EXTRA = {
     "yaml",
 }
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 app.command()(analyze.demo)
 app.command()(analyze.analyze)
 app.command()(adapt.adapt)

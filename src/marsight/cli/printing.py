@@ -82,5 +82,5 @@ def _print_table(title: str, headings: list[str], rows: list[list[Any]]) -> None
 
 def _cell(value: Any) -> str:
     if isinstance(value, tuple):
-        return " to ".join(map(_cell, value))
+        return (", " if all(isinstance(item, str) for item in value) else " to ").join(map(_cell, value)) or "-"
     return "-" if value is None else f"{value:.3f}" if isinstance(value, float) else printable(str(value))

@@ -8,10 +8,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from marsight.datasets.sample import SPLITS
 from marsight.errors import DataError
 from marsight.spreadsheet import unguard
-from marsight.vocabulary import class_key
+from marsight.vocabulary import SPLITS, class_key
 
 _HEADINGS = {
     **dict.fromkeys(("file", "filename", "file_name", "path", "image", "image_name", "name"), "file"),

@@ -10,12 +10,12 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from marsight.datasets.label_files import known_classes, read_rows, refuse_rows
-from marsight.datasets.sample import SPLITS, Dataset, Sample
+from marsight.datasets.sample import Dataset, Sample
 from marsight.errors import DataError
 from marsight.files import staged
 from marsight.products import find_products
 from marsight.spreadsheet import guard
-from marsight.vocabulary import class_key
+from marsight.vocabulary import SPLITS, class_key
 
 
 def open_label_file(path: Path, images: Path | None = None) -> Dataset:

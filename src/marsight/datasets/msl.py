@@ -3,8 +3,9 @@
 import re
 from pathlib import Path
 
-from marsight.datasets.sample import SPLITS, Dataset, Sample
+from marsight.datasets.sample import Dataset, Sample
 from marsight.errors import DataError
+from marsight.vocabulary import SPLITS
 
 # "Artifact" is an image defect here. "Nearby surface" mixes regolith, rocks and tracks, so it has no scene.
 V2_SCENES = {

@@ -9,8 +9,7 @@ from marsight.datasets.masks import MaskScheme
 from marsight.errors import DataError, ProductError
 from marsight.products import Frame, Identity, parse_name
 from marsight.runtime.preprocessing import Preprocessing
-
-SPLITS = ("train", "val", "test")
+from marsight.vocabulary import SPLITS
 
 
 @dataclass(frozen=True)

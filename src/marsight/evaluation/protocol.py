@@ -23,7 +23,7 @@ from marsight.evaluation.scores import (
 )
 from marsight.progress import Track, silent
 from marsight.runtime.model import Model, load
-from marsight.vocabulary import NOT_TERRAIN, Area
+from marsight.vocabulary import NOT_TERRAIN, Area, class_key
 
 
 def evaluate(
@@ -101,5 +101,7 @@ def _scorable(dataset: Dataset, samples: list[Sample], model: Model) -> list[Sam
             raise DataError(f'{dataset.name} has masks, but the model "{model.parts.name}" gives none')
         return samples
     if dataset.scenes and set(dataset.scenes.values()) <= set(model.classes):
-        return [replace(item, label=scene) for item in samples if (scene := dataset.scenes.get(item.label or ""))]
+        own = {class_key(name): name for name in model.classes}  # an adapted model may have learned some by name
+        names = {label: own.get(class_key(label)) or dataset.scenes.get(label) for label in dataset.classes}
+        return [replace(item, label=scene) for item in samples if (scene := names.get(item.label or ""))]
     return in_classes(samples, model.classes)

@@ -4,24 +4,25 @@ import itertools
 import json
 import os
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
 from PIL import Image
 
 from marsight.arrays import Samples
 from marsight.errors import MarsightError
 from marsight.files import staged
 from marsight.products import read_frame
-from marsight.products.discovery import label_beside
+from marsight.products.discovery import product_files
 from marsight.report.pictures import mask_png
 from marsight.runtime.result import Result
 from marsight.vocabulary import Action
 
 Drive = Literal["go", "slow", "avoid"]
 """Drive on at full speed, drive on slowly, or stop and keep off this ground."""
+_RESULT, _MASK = "result.json", "result-mask.png"
 
 
 @dataclass(frozen=True)
@@ -46,14 +47,18 @@ class Policy:
     def __init__(
         self, *, flights: int = 3, flight_range: float = 24, reports: str | os.PathLike[str] | None = None
     ) -> None:
-        if not (flights >= 0 and flight_range > 0):
-            raise MarsightError("flights must be 0 or more, and flight_range above 0")
+        if not (flights >= 0 and flights % 1 == 0 and flight_range > 0):
+            raise MarsightError("flights must be a whole number of 0 or more, and flight_range above 0")
         self.flights_left, self.flight_range = flights, flight_range
         self._reports = None if reports is None else Path(reports)
+        if self._reports:
+            self._reports.mkdir(parents=True, exist_ok=True)  # so that a bad place fails now, and not on the drive
         self._numbers = itertools.count(1)
 
-    def decide(self, result: Result, image: Samples | Image.Image | None = None, *, distance: float = 0) -> Decision:
-        """`image` is needed only to save a frame that came from no file. `distance` is how far off the ground is."""
+    def decide(self, result: Result, *, image: Samples | Image.Image | None = None, distance: float = 0) -> Decision:
+        """`image` is saved in place of the result's file. `distance` is how far off the ground is."""
+        if not distance >= 0:
+            raise MarsightError(f"the distance must be 0 or more, not {distance}")
         if result.action is None:
             raise MarsightError("this result has no verdict; use a model that judges the area, such as onboard")
         reason, launch = result.reason or "", False
@@ -66,18 +71,31 @@ class Policy:
         return Decision(result.action, drive_for(result), launch, reason, saved)
 
     def _save(self, result: Result, image: Samples | Image.Image | None, reports: Path) -> Path:
-        if result.path is None and image is None:
-            raise MarsightError("this frame came from no file, so pass it as `image` to have it saved")
+        on_disk = result.path is not None and os.path.isfile(result.path)
+        if image is None and not on_disk and result.error is None:
+            raise MarsightError(
+                f"there is no file {result.path or 'for this frame'} to save; pass the frame as `image`"
+            )
         folder = next(path for number in self._numbers if not (path := reports / f"{number:05d}").exists())
         with staged(folder) as partial:
             partial.mkdir()
-            if result.path and os.path.isfile(result.path):
-                for file in filter(None, (Path(result.path), label_beside(Path(result.path)))):
-                    shutil.copy(file, partial)
-            elif image is not None and result.error is None:
-                Image.fromarray(np.asarray(read_frame(image).pixels)).save(partial / "image.png")
-            mask = None if result.mask is None else "result-mask.png"
-            if mask and result.mask is not None:
-                (partial / mask).write_bytes(mask_png(result.mask))
-            (partial / "result.json").write_text(json.dumps(result.to_dict(mask), indent=2))
+            if image is not None and result.error is None:
+                Image.fromarray(read_frame(image).pixels).save(partial / "image.png")
+            elif on_disk:
+                for file in product_files(Path(str(result.path))):
+                    shutil.copyfile(file, partial / file.name)
+            if result.mask is not None:
+                (partial / _MASK).write_bytes(mask_png(result.mask))
+            record = result.to_dict(None if result.mask is None else _MASK)
+            record["files"] = sorted(path.name for path in partial.iterdir())
+            (partial / _RESULT).write_text(json.dumps(record, indent=2))
         return folder
+
+
+def remove_reports(reports: Path) -> None:
+    """Remove what a policy saved there, and nothing that was added since."""
+    for record in reports.glob(f"[0-9]*/{_RESULT}"):
+        with suppress(OSError, ValueError, KeyError):
+            for name in [*json.loads(record.read_bytes())["files"], _RESULT]:
+                (record.parent / Path(name).name).unlink(missing_ok=True)
+            record.parent.rmdir()

@@ -1,7 +1,6 @@
 """A traverse's folder: the log of decisions, and a page that replays them."""
 
 import json
-import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -11,6 +10,7 @@ import jinja2
 
 from marsight.errors import MarsightError, ProductError
 from marsight.files import staged
+from marsight.mission.policy import remove_reports
 from marsight.mission.rover import Step
 from marsight.mission.world import Course, World
 from marsight.products import read_frame
@@ -26,8 +26,7 @@ def claim_folder(out: Path) -> Path:
     """An earlier traverse in `out` is replaced, and nothing else is."""
     reports = out / "reports"
     if (reports / RESULTS_MARK).is_file():
-        for folder in reports.glob("[0-9]" * 5):
-            shutil.rmtree(folder)
+        remove_reports(reports)
         for name in (_LOG, _PAGE):
             (out / name).unlink(missing_ok=True)
     elif foreign := [path for path in (reports, out / _LOG, out / _PAGE) if path.exists()]:

@@ -69,3 +69,12 @@ def label_beside(data: Path) -> Path | None:
                 if label != data and label.is_file():
                     return label
     return None
+
+
+def product_files(path: Path) -> list[Path]:
+    """A file, with its detached label; or a label, with the image of the same name."""
+    if path.suffix.lower() not in _LABEL_SUFFIXES:
+        return [path, *filter(None, [label_beside(path)])]
+    stem = _split(path.name)[0]
+    names = (name for name in sorted(os.listdir(path.parent)) if _split(name)[1] in _PICTURE_SUFFIXES)
+    return [path, *(path.with_name(name) for name in names if _split(name)[0] == stem)]

@@ -12,7 +12,7 @@ from marsight.arrays import Floats
 from marsight.errors import DataError
 from marsight.products import Source, find_products
 from marsight.runtime.scene import References
-from marsight.vocabulary import class_key
+from marsight.vocabulary import SPLITS, class_key
 
 ByClass: TypeAlias = Mapping[str, Source | Iterable[Source]] | str | os.PathLike[str]
 """Images by class, or a folder that holds a folder for each class."""
@@ -58,6 +58,11 @@ def _class_folders(folder: Path) -> dict[str, Path]:
     if not folder.is_dir():
         raise DataError(f"{folder} is not a folder; give one that holds a folder of images for each class")
     if loose := next((file for file in find_products(folder) if Path(file).parent == folder), None):
-        raise DataError(f"{loose} is in no class's folder; move it into one")
+        raise DataError(f"{loose} is in no class's folder; move it into one, or give the folder above")
     inside = (path for path in sorted(folder.iterdir()) if path.is_dir())
-    return {path.name: path for path in inside if not path.name.startswith((".", "__MACOSX"))}
+    classes = {path.name: path for path in inside if not path.name.startswith((".", "__MACOSX"))}
+    if classes and {name.lower() for name in classes} <= set(SPLITS):
+        raise DataError(
+            f"{folder} holds splits, not classes; give one of them, such as {folder / max(classes, key=len)}"
+        )
+    return classes

@@ -12,6 +12,7 @@ from marsight.errors import ModelError
 from marsight.settings import Settings
 
 RECIPES = {path.stem: path for path in sorted((Path(__file__).parent / "recipes").glob("*.yaml"))}
+_FIRST_OF_TASK = {"onboard": "onboard", "scenes": "resnet50", "areas": "hybrid"}
 Side = Annotated[int, Field(ge=64, le=1024, multiple_of=32)]
 
 
@@ -25,10 +26,10 @@ class Recipe(Settings):
     def load(cls, recipe: str | os.PathLike[str], *changes: Mapping[str, Any]) -> Self:
         values = read_recipe(recipe)
         for change in changes:
-            values = _merged(values, change)
+            values = merged(values, change)
         if (task := values.pop("task")) != cls.task:
             raise ModelError(f'{recipe} is a recipe for "{task}", not for "{cls.task}"; see its "extends" key')
-        return cls.checked(values, str(recipe))
+        return cls.checked(values, f"{recipe} (which extends onboard)" if cls.task == "onboard" else str(recipe))
 
 
 def read_recipe(recipe: str | os.PathLike[str]) -> dict[str, Any]:
@@ -43,19 +44,20 @@ def read_recipe(recipe: str | os.PathLike[str]) -> dict[str, Any]:
         raise ModelError(f"{path} is not valid YAML: {error}") from error
     if not isinstance(values, dict):
         raise ModelError(f"{path} must hold lines of the form key: value")
-    if "task" in values:
-        if path in RECIPES.values():
-            return values
-        base = values.pop("task")  # a copy of a bundled recipe
-        values.setdefault("extends", next((name for name in RECIPES if read_recipe(name)["task"] == base), base))
-    base = str(values.pop("extends", "onboard"))
+    task = str(values.get("task", "onboard"))  # a user's file has one if it is a copy of a bundled recipe
+    if "task" in values and path in RECIPES.values():
+        return values
+    base = str(values.pop("extends", _FIRST_OF_TASK.get(task, task)))
     if base not in RECIPES:
         raise ModelError(f'{path} extends "{base}", which is not one of {", ".join(RECIPES)}')
-    return _merged(read_recipe(base), values)
+    inherited = read_recipe(base)
+    if values.get("task", inherited["task"]) != inherited["task"]:
+        raise ModelError(f'{path} extends "{base}", whose task is not "{task}"; remove its "task" key')
+    return merged(inherited, values)
 
 
-def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     return dict(base) | {
-        key: _merged(base[key], value) if isinstance(value, dict) and isinstance(base.get(key), dict) else value
+        key: merged(base[key], value) if isinstance(value, dict) and isinstance(base.get(key), dict) else value
         for key, value in changes.items()
     }

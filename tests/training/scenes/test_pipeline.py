@@ -9,7 +9,11 @@ import torch
 
 import marsight
 from marsight import DataError, ModelError
+from marsight.datasets.scene_sets import open_scene_set
 from marsight.networks import classifier
+from marsight.progress import silent
+from marsight.training.scenes.learning import build, learn_labels
+from marsight.training.scenes.recipe import SceneRecipe
 from tests import fakes
 
 pytestmark = pytest.mark.usefixtures("tiny_networks")
@@ -31,9 +35,11 @@ def weights(folder, stage):
     return torch.load(f"{folder}.work/{stage}/kept.ckpt")["weights"]
 
 
-@pytest.mark.parametrize("method", ["maml", "meta-baseline"])
-def test_a_trained_model_is_an_ordinary_folder(tmp_path, data, command, method):
-    file = recipe(tmp_path, "se-resnet-mtl", meta=META["meta"] | {"method": method})
+@pytest.mark.parametrize(
+    ("method", "adapts", "views"), [("maml", "head", 2), ("meta-baseline", "head", None), ("fomaml", "gates", None)]
+)
+def test_a_trained_model_is_an_ordinary_folder(tmp_path, data, command, method, adapts, views):
+    file = recipe(tmp_path, "se-resnet-mtl", views=views, meta=META["meta"] | {"method": method, "adapts": adapts})
     done = command("train", file, "--data", data, "--out", tmp_path / "model")
     scores = marsight.evaluate(data, tmp_path / "model")[data.name].scene
     assert scores.accuracy > 0.9
@@ -47,16 +53,12 @@ def test_a_trained_model_is_an_ordinary_folder(tmp_path, data, command, method):
 
 
 def test_frozen_gates_stay_frozen_and_trained_ones_move_alone(tmp_path, data):
-    from marsight.datasets.scene_sets import open_scene_set
-    from marsight.training.scenes.learning import build, learn_labels
-    from marsight.training.scenes.recipe import SceneRecipe
-
     moved = {}
     for name in ("se-resnet50", "se-resnet50-gates"):
         settings, dataset = SceneRecipe.load(name, QUICK, {"measure_batch_norm": False}), open_scene_set(data)
         network = build(settings, dataset)
         before = {key: value.clone() for key, value in network.state_dict().items()}
-        learn_labels(network, settings, dataset, tmp_path / name, 1, lambda items, *_: items)
+        learn_labels(network, settings, dataset, tmp_path / name, 1, silent)
         changed = [key for key, value in network.state_dict().items() if not torch.equal(value, before[key])]
         moved[name] = {"gate" if ".se." in key else key.split(".")[0] for key in changed}
     assert moved == {"se-resnet50": {"head"}, "se-resnet50-gates": {"head", "gate"}}

@@ -85,8 +85,9 @@ class Plan:
 
     def meta_recipe(self, run: MetaRun, shots: int) -> SceneRecipe:
         meta = {"method": run.method, "adapts": run.adapts, "shots": shots}
-        base = self.recipe(run.base).model_dump(exclude={"meta"})
-        return SceneRecipe.load("se-resnet-mtl", base, {"meta": meta}, {"meta": self.setting(run).changes})
+        return SceneRecipe.model_validate(
+            self.recipe(run.base).model_dump() | {"meta": meta | self.setting(run).changes}
+        )
 
 
 def _epochs(count: int) -> Changes:
@@ -105,7 +106,8 @@ BUDGET_NOTES: dict[Budget, str] = {
     "quick": "The quick budget only shows that everything runs: its frames are 64 pixels wide, and training is brief.",
     "cpu": "The cpu budget trains frozen networks in full, on four cached views of each frame. Those whose body "
     "learns are cut short, and MAML on the gates or on everything adapts the last stage alone, in one step.",
-    "paper": "The paper budget is the paper's full setting. Each supervised model is trained once.",
+    "paper": "The paper budget is the paper's full setting. Each supervised model is trained once, and MAML on "
+    "the gates or on everything takes one inner step.",
 }
 PLANS: dict[Budget, Plan] = {
     "quick": Plan(
@@ -125,7 +127,7 @@ PLANS: dict[Budget, Plan] = {
     "paper": Plan(
         {"views": None, "mixed_precision": False},
         {},
-        {"head": FewShot(EPISODES, 3, {}), "body": FewShot(EPISODES, 3, {})},
+        {"head": FewShot(EPISODES, 3, {}), "body": FewShot(EPISODES, 3, {"inner_steps": 1})},
         None,
     ),
 }

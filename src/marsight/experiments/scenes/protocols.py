@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from marsight.arrays import Counts
-from marsight.datasets.episodes import Episodes, EpisodeSampler
+from marsight.datasets.episodes import WAYS, Episodes, EpisodeSampler
 from marsight.datasets.msl import open_msl_v1
 from marsight.datasets.sample import Dataset, Sample
 from marsight.datasets.scene_sets import scene_classes
+from marsight.errors import DataError
 from marsight.evaluation.few_shot import FewShotScores, Protocol, are_right, unseen_frames
 from marsight.experiments.scenes.plan import SHOTS
 from marsight.experiments.stages import Record
@@ -40,13 +41,18 @@ class Trial:
 
 
 def open_trials(dataset: Dataset, root: Path, most_frames: int | None) -> dict[str, Trial]:
-    """`known` on the test part, `val` for choosing settings, and `unseen` if the root holds MSL v1."""
+    """`known` on the test part, `val` for choosing settings, and `unseen` if the root holds MSL v1.
+
+    Unseen episodes borrow five outputs of the head, so a set of fewer classes has none.
+    """
+    if "test" not in dataset.splits:
+        raise DataError(f"{dataset.name} has no test part to report on; make one with marsight dataset split")
     classes = scene_classes(dataset)
     trials = {
         "val": Trial("known classes", dataset.part("val"), classes),
         "known": Trial("known classes", dataset.part("test"), classes),
     }
-    if root.is_dir() and (msl := open_msl_v1(root / "msl-v1")) and dataset.name != msl.name:
+    if len(classes) >= WAYS and root.is_dir() and (msl := open_msl_v1(root / "msl-v1")) and dataset.name != msl.name:
         samples, names = unseen_frames(msl.samples, max(SHOTS))
         shuffled = [samples[index] for index in np.random.default_rng(0).permutation(len(samples))]
         kept = [sample for name in names for sample in [s for s in shuffled if s.label == name][:most_frames]]

@@ -1,8 +1,8 @@
 """The recipe of a scene classifier."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from marsight.networks.classifier import BACKBONES, Scope
 from marsight.networks.gates import Activation, GateStart
@@ -10,7 +10,7 @@ from marsight.runtime.preprocessing import Preprocessing
 from marsight.settings import Settings, one_of
 from marsight.training.loop import Schedule
 from marsight.training.meta import MetaSettings
-from marsight.training.recipe import Recipe, Side
+from marsight.training.recipe import Recipe, Side, merged, read_recipe
 from marsight.training.views import Augmentation
 
 
@@ -41,6 +41,12 @@ class SceneRecipe(Recipe):
     mixed_precision: bool
     seed: NonNegativeInt
     meta: MetaSettings | None
+
+    @field_validator("meta", mode="before")
+    @classmethod
+    def _papers_settings(cls, values: Any) -> Any:
+        """Any classifier can be meta-trained, and needs only the keys that differ from the paper's."""
+        return merged(read_recipe("se-resnet-mtl")["meta"], values) if isinstance(values, dict) else values
 
     @model_validator(mode="after")
     def _learns_its_body(self) -> Self:
