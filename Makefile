@@ -27,6 +27,7 @@ benchmark: .venv/installed
 	for script in speed stages footprint; do \
 		.venv/bin/python benchmarks/$$script.py $(if $(MARSIGHT_DATA),--data "$(MARSIGHT_DATA)") || exit; echo; \
 	done
+	$(if $(MARSIGHT_DATA),.venv/bin/python benchmarks/episodes.py --data "$(MARSIGHT_DATA)")
 
 .venv-demo/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-demo

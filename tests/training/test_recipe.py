@@ -36,6 +36,15 @@ def test_the_papers_settings_are_inherited(tmp_path):
     assert (meta.schedule.batch, meta.schedule.epochs) == (20, 40)
 
 
+def test_a_body_that_is_meta_trained_whole_takes_a_lower_rate_unless_told_otherwise():
+    changes = ({"adapts": "gates"}, {"adapts": "everything"}, {"adapts": "everything", "schedule": {"body_rate": 1}})
+    assert [SceneRecipe.load("se-resnet-mtl", {"meta": meta}).meta.schedule.body_rate for meta in changes] == [
+        1,
+        0.01,
+        1,
+    ]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -91,6 +91,15 @@ def test_the_inner_loop_is_what_torchs_sgd_does(network):
     torch.testing.assert_close(ours, head(features))
 
 
+def test_the_body_takes_its_share_of_the_inner_rate(network):
+    network.split("everything")
+    task, methods = pictures_task(), [METHODS["maml"](network, 0.1, 1, body_rate=share) for share in (1, 0.25)]
+    start = detached(methods[0])
+    full, part = (method.adapted(start, task) for method in methods)
+    for name, weight in start.items():
+        torch.testing.assert_close(part[name] - weight, (full[name] - weight) * (1 if "head" in name else 0.25))
+
+
 def sinusoids(count, generator):
     """Finn et al.'s tasks: ten points of a sine of unknown amplitude and phase, and ten more to predict."""
     amplitude, phase = torch.rand(2, count, 1, 1, generator=generator)

@@ -55,10 +55,10 @@ PLANS: dict[Budget, Plan] = {
     ),
     "cpu": Plan(
         128,
-        {"epochs": 18, "repeats": 1},
+        {"epochs": 16, "repeats": 1},
         {"epochs": 25, "repeats": 1},
         200,
-        "The cpu budget works at 128 pixels, and shows the segmenters under 1/250 of the paper's views.",
+        "The cpu budget works at 128 pixels, and shows the segmenters under 1/300 of the paper's views.",
     ),
     "paper": Plan(256, {}, {}, 200, "The paper budget is the paper's full setting. Each model is trained once."),
 }

@@ -99,7 +99,7 @@ def _last_stage(epochs: int, tasks: int) -> Changes:
     return {"first_stage": "layer4", "inner_steps": 1, "schedule": {"epochs": epochs, "batch": tasks}}
 
 
-# Only `paper` needs a second host for ShuffleNetV2's weights. The tables say which models began from ImageNet.
+# Only `paper` needs a second host for ShuffleNetV2's weights. The tables say which models were pretrained.
 _FROM_SCRATCH = {"pretrained": False, "trains": "everything", "measure_batch_norm": False}
 
 BUDGET_NOTES: dict[Budget, str] = {

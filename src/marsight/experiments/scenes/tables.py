@@ -72,7 +72,8 @@ def tables(found: Findings) -> dict[str, Table]:
         "unseen-classes": Table(
             "What meta-learning adds on unseen classes",
             "Five ways over MSL v1's classes, whose labels no model saw; one file an exposure, and queries from other "
-            "sols than the support set. Empty if the data root lacks msl-v1.",
+            "sols than the support set. fine-tuning and the gradient methods start from their head for the five scenes, "
+            "which is all that they learned if the body is frozen; new-head drops it. Empty if the data root lacks msl-v1.",
             _beside_controls(found, "unseen"),
         ),
         "models": Table(
@@ -178,7 +179,7 @@ def _model(model: Record) -> Row:
     if "recipe" not in model:
         return row | {"Began from": Cell("bundled")}
     return row | {
-        "Began from": Cell("ImageNet" if model["recipe"]["pretrained"] else "scratch"),
+        "Began from": Cell("pretrained" if model["recipe"]["pretrained"] else "scratch"),
         "Trains": Cell(model["recipe"]["trains"]),
         "Side": Cell(model["recipe"]["side"]),
         "Epochs": Cell(len(model["history"])),
@@ -188,7 +189,7 @@ def _model(model: Record) -> Row:
 
 
 def _by_class(found: Findings) -> dict[str, Row]:
-    models = {name: found.models[name] for name in (LITERAL, found.best)}
+    models = {name: found.models[name] for name in (LITERAL, TUNED, DINOV2)}
     models[f"{LITERAL}-maml"] = found.whole((LITERAL, "maml"))
     return {
         f"{name}, {scene}": {key.title(): Cell(value) for key, value in scores.items()}

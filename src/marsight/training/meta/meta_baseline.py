@@ -34,8 +34,8 @@ class MetaBaseline(Maml):
 
     network: _Features
 
-    def __init__(self, network: Classifier, *arguments: Any) -> None:
-        super().__init__(_Features(network), *arguments)
+    def __init__(self, network: Classifier, *arguments: Any, **options: Any) -> None:
+        super().__init__(_Features(network), *arguments, **options)
         self._heads = [network.head]  # in a list, so that it is no part of this module
 
     def answer(self, weights: Weights, task: Task) -> Tensor:

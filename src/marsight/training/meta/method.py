@@ -37,9 +37,12 @@ class Method(nn.Module):
         inner_rate: float,
         inner_steps: int,
         loss: Callable[[Tensor, Tensor], Tensor] = functional.cross_entropy,
+        *,
+        body_rate: float = 1,
     ) -> None:
         super().__init__()
         self.network, self.inner_rate, self.inner_steps, self.loss = network.eval(), inner_rate, inner_steps, loss
+        self.body_rate = body_rate
 
     def train(self, mode: bool = True) -> "Method":
         return self
@@ -66,10 +69,9 @@ class Method(nn.Module):
     def adapted(self, weights: Weights, task: Task) -> Weights:
         """The inner loop: plain gradient descent on the support set. It can be differentiated."""
         gradient = torch.func.grad(lambda now: self.loss(self.run(now, task.support, task), task.support_truth))
+        rates = {name: self.inner_rate * (self.body_rate if name.startswith("body.") else 1) for name in weights}
         for _ in range(self.inner_steps):
-            weights = {
-                name: weights[name].add(slope, alpha=-self.inner_rate) for name, slope in gradient(weights).items()
-            }
+            weights = {name: weights[name].add(slope, alpha=-rates[name]) for name, slope in gradient(weights).items()}
         return weights
 
     def query_loss(self, weights: Weights, task: Task) -> Tensor:

@@ -12,6 +12,7 @@ meta:
     epochs: 40
     batch: 20 # the tasks of an epoch, which is one step of the outer loop
     learning_rate: 0.001
+    # body_rate is the body's share of both rates. It is 0.01 where everything adapts, and else 1.
     weight_decay: 0.0001
     decay: none
     watch: train_loss

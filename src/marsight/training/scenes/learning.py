@@ -93,7 +93,8 @@ def learner(network: Classifier, settings: MetaSettings) -> tuple[Classifier, nn
     """A copy of the network, its frozen stages, and the method at work on the rest of it."""
     network = copy.deepcopy(network).eval()
     frozen, learning = network.split(settings.adapts, settings.first_stage)
-    return network, frozen, METHODS[settings.method](learning, settings.inner_rate, settings.inner_steps)
+    rate, steps, body_rate = settings.inner_rate, settings.inner_steps, settings.schedule.body_rate
+    return network, frozen, METHODS[settings.method](learning, rate, steps, body_rate=body_rate)
 
 
 def learn_episodes(

@@ -46,7 +46,11 @@ class SceneRecipe(Recipe):
     @classmethod
     def _papers_settings(cls, values: Any) -> Any:
         """Any classifier can be meta-trained, and needs only the keys that differ from the paper's."""
-        return merged(read_recipe("se-resnet-mtl")["meta"], values) if isinstance(values, dict) else values
+        if not isinstance(values, dict):
+            return values
+        # The paper's rates are for a head. On convolutions under frozen batch norm, they diverge in one step.
+        body = {"schedule": {"body_rate": 0.01}} if values.get("adapts") == "everything" else {}
+        return merged(merged(read_recipe("se-resnet-mtl")["meta"], body), values)
 
     @model_validator(mode="after")
     def _learns_its_body(self) -> Self:
