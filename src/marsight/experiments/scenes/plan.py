@@ -111,7 +111,7 @@ BUDGET_NOTES: dict[Budget, str] = {
 }
 PLANS: dict[Budget, Plan] = {
     "quick": Plan(
-        {"side": 64, "views": 1, "pool": 0} | _epochs(8),
+        {"side": 64, "views": 1, "pool": 0, "schedule": {"epochs": 8, "batch": 32}},
         {"resnet50-scratch": _epochs(1), TRAINED: _epochs(1), TUNED: _epochs(1), DINOV2: _epochs(1)}
         | {"shufflenetv2": _FROM_SCRATCH | _epochs(2)},
         {"head": FewShot(100, 1, _epochs(5)), "body": FewShot(4, 1, _last_stage(1, 4))},
