@@ -9,14 +9,15 @@ from marsight.networks import classifier, deeplab
 
 
 def resnet():
+    """No narrower: with 8 channels, a strided 1x1 convolution's backward pass corrupts the heap (torch 2.14, CPU)."""
     return ResNet(
-        BasicBlock, (1, 1, 1, 1), 0, channels=(8, 8, 16, 16), stem_type="deep", stem_width=4, zero_init_last=False
+        BasicBlock, (1, 1, 1, 1), 0, channels=(32, 32, 32, 32), stem_type="deep", stem_width=16, zero_init_last=False
     )
 
 
 def backbone(_pretrained, last="layer4"):
     *stages, _classifier = resnet().named_children()
-    return {name.replace("layer4", last): stage for name, stage in stages}, 16
+    return {name.replace("layer4", last): stage for name, stage in stages}, 32
 
 
 class Body(nn.Module):

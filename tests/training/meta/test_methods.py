@@ -80,7 +80,7 @@ def test_cached_and_batched_tasks_answer_as_the_plain_loop_does(network, name):
 
 def test_the_inner_loop_is_what_torchs_sgd_does(network):
     _, head = network.split("head")
-    features, truth = torch.randn(4, 16, dtype=torch.double), torch.arange(4)
+    features, truth = torch.randn(4, 32, dtype=torch.double), torch.arange(4)
     method = METHODS["fine-tuning"](head, 0.3, 4)
     ours = method.answer(detached(method), Task(features, truth, features, truth, truth))
     optimizer = torch.optim.SGD(head.parameters(), 0.3)

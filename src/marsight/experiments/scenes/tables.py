@@ -72,8 +72,9 @@ def tables(found: Findings) -> dict[str, Table]:
         "unseen-classes": Table(
             "What meta-learning adds on unseen classes",
             "Five ways over MSL v1's classes, whose labels no model saw; one file an exposure, and queries from other "
-            "sols than the support set. fine-tuning and the gradient methods start from their head for the five scenes, "
-            "which is all that they learned if the body is frozen; new-head drops it. Empty if the data root lacks msl-v1.",
+            "sols than the support set. fine-tuning and the gradient methods start from their head for the five "
+            "scenes, which is all that they learned if the body is frozen; new-head drops it. "
+            "Empty if the data root lacks msl-v1.",
             _beside_controls(found, "unseen"),
         ),
         "models": Table(
