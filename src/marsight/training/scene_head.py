@@ -28,7 +28,7 @@ def fit_scene_head(
     """Logistic regression with even class weights. Its regularisation is chosen, and it is calibrated, on `val`."""
     if absent := sorted(set(classes) - {sample.label for sample in train}):
         raise DataError(f"no training frame is left for {', '.join(absent)}")
-    embeddings, val_embeddings = embed(model, train, track), embed(model, val, track)
+    embeddings, val_embeddings = (embed(model, part, track).astype(np.float64) for part in (train, val))
     labels, val_labels = ([classes.index(sample.label or "") for sample in part] for part in (train, val))
     centre, spread = embeddings.mean(axis=0), embeddings.std(axis=0) + 1e-6
 
@@ -45,7 +45,7 @@ def fit_scene_head(
             heads.append(calibrated(head, val_embeddings, val_labels))
     best = min(heads, key=lambda head: _even_log_loss(head, val_embeddings, val_labels))
     chosen = choose_references(labels)
-    return replace(best, references=References(embeddings[chosen], np.array(labels)[chosen]))
+    return replace(best, references=References(embeddings[chosen].astype(np.float32), np.array(labels)[chosen]))
 
 
 def choose_references(labels: Sequence[int]) -> list[int]:
