@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from marsight.errors import DataError
+from marsight.files import read_within
 from marsight.spreadsheet import unguard
 from marsight.vocabulary import SPLITS, class_key
 
@@ -104,11 +105,11 @@ def _tidy_numbers(cells: dict[str, str]) -> str | None:
 def _table(path: Path) -> tuple[list[str], list[tuple[int, list[str]]]]:
     """The header is the first row with both needed headings, under whichever separator gives one."""
     try:
-        text = path.read_text("utf-8-sig")
+        text = read_within(path, 512, DataError).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise DataError(f'{path} is not UTF-8 text; save it as "CSV UTF-8"') from None
     for separator in ",;\t|":
-        records = enumerate(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), 1)
+        records = enumerate(csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True), 1)
         try:
             for _, record in records:
                 headings = _headings(path, record)

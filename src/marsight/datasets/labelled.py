@@ -1,6 +1,7 @@
 """Users' own scene sets: a label file beside its images, or a folder for each class."""
 
 import csv
+import io
 import os
 import unicodedata
 from collections import defaultdict
@@ -96,16 +97,26 @@ def write_label_file(path: Path, samples: Iterable[Sample], relative_to: Path | 
     """Write a new label file whose names are relative to `relative_to`, by default its own folder."""
     if path.exists():
         raise DataError(f"{path} already exists; choose another name or remove it")
-    base = (relative_to or path.parent).resolve()
+    with staged(path) as partial:
+        partial.write_text(label_file_text(samples, (relative_to or path.parent).resolve()), "utf-8", newline="")
+
+
+def label_file_text(samples: Iterable[Sample], base: Path | None) -> str:
+    """Without a `base` the names are absolute, and the file can be kept anywhere."""
+
+    def name(path: Path) -> str:
+        whole = path.parent.resolve() / path.name
+        return Path(os.path.relpath(whole, base) if base else whole).as_posix()
+
     rows = [
-        {"file": Path(os.path.relpath(sample.path.parent.resolve() / sample.path.name, base)).as_posix()}
+        {"file": name(sample.path)}
         | {"class": sample.label}
         | ({"split": sample.split} if sample.split else {})
         | dict(sample.columns)
         for sample in samples
     ]
     headings = list(dict.fromkeys(["file", "class", *(heading for row in rows for heading in row)]))
-    with staged(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(map(guard, headings))
-        writer.writerows([guard(row.get(heading)) for heading in headings] for row in rows)
+    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+    writer.writerow(map(guard, headings))
+    writer.writerows([guard(row.get(heading)) for heading in headings] for row in rows)
+    return text.getvalue().encode(errors="backslashreplace").decode()
