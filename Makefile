@@ -24,10 +24,9 @@ lint: .venv/installed
 	.venv/bin/lint-imports
 
 benchmark: .venv/installed
-	for script in speed stages footprint; do \
+	for script in speed stages footprint indexing scale $(if $(MARSIGHT_DATA),episodes heads retrieval); do \
 		.venv/bin/python benchmarks/$$script.py $(if $(MARSIGHT_DATA),--data "$(MARSIGHT_DATA)") || exit; echo; \
 	done
-	$(if $(MARSIGHT_DATA),.venv/bin/python benchmarks/episodes.py --data "$(MARSIGHT_DATA)")
 
 .venv-demo/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-demo

@@ -12,15 +12,20 @@ from inputs import KINDS, arguments, files, machine
 # A child's peak starts from its parent's size, so a small process does the measuring.
 PEAK = (
     "import resource, subprocess, sys;"
-    "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.STDOUT);"
+    "assert subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.STDOUT).returncode in (0, 1);"
     "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)"
 )
 
 
-def peak_and_seconds(command):
+def measure(command):
+    """Peak MiB and seconds. Exit code 1 is a run in which some files failed."""
     start = time.perf_counter()
     peak = subprocess.run([sys.executable, "-c", PEAK, *map(str, command)], capture_output=True, check=True).stdout
-    return f"{float(peak):.0f} MiB, {time.perf_counter() - start:.1f} s"
+    return float(peak), time.perf_counter() - start
+
+
+def peak_and_seconds(command):
+    return "{:.0f} MiB, {:.1f} s".format(*measure(command))
 
 
 def seconds(command):

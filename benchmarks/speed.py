@@ -18,7 +18,7 @@ FRAMES = 200
 class Marsight:
     def __init__(self, model, threads):
         self.model = marsight.load(model, threads=threads)
-        self.bulk_ways = [lambda paths: deque(self.model.analyze(paths), maxlen=0)]
+        self.bulk_ways = [lambda paths: deque(self.model.map(lambda analysis: analysis.result.mask, paths), maxlen=0)]
 
     def one(self, path):
         (result,) = self.model.analyze([path])

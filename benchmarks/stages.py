@@ -9,7 +9,6 @@ from inputs import KINDS, arguments, files, machine
 
 import marsight
 from marsight.runtime import quality, terrain
-from marsight.runtime.area import Shares
 from marsight.runtime.network import Network
 from marsight.runtime.preprocessing import input_shape, to_grey
 
@@ -24,15 +23,18 @@ def stage_times(model, paths):
         times[stage].append((time.perf_counter() - start) * 1000)
         return value
 
+    def shares(codes, shape, logits):
+        return terrain.shares_at(codes, shape), terrain.expected_shares(logits, settings)
+
     for path in paths:
         frame = timed("Decode", marsight.read_frame, path, min_side=side, grey=True)
         grey = timed("Resize", to_grey, frame, input_shape(frame.shape, side))
         timed("Blank check", quality.blank, grey)
         logits = timed("Network", network.run, grey, model.threads).terrain
         codes = timed("Classes", terrain.classify, logits, settings)
-        mask = timed("Upsample", terrain.resize_codes, codes, frame.shape)
-        timed("Shares", lambda m, s: (Shares.of(m), terrain.expected_shares(s, settings)), mask, logits)
-        timed("Whole", list, model.analyze([path]))
+        timed("Upsample", terrain.resize_codes, codes, frame.shape)
+        timed("Shares", shares, codes, frame.shape, logits)
+        timed("Whole", list, model.map(lambda analysis: analysis.result.mask, [path]))
     return {stage: median(values) for stage, values in times.items()}
 
 

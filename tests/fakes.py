@@ -135,6 +135,15 @@ def pattern(kind, seed, shape=(96, 96)):
     return ((0.4 * ground(seed, shape) + 90 + 60 * stripes)[..., None] * tint).astype(np.uint8)
 
 
+def mission(folder, sols=4, kinds=3):
+    """On each sol, one frame of each kind of pattern. A frame's number in its name is its kind."""
+    return [
+        save(folder / f"sol{sol}" / mastcam_name(sol, kind), pattern(kind, 10 * sol + kind))
+        for sol in range(1, sols + 1)
+        for kind in range(kinds)
+    ]
+
+
 def pattern_set(folder, classes=SCENES, frames=7, splits=("train", "val", "test")):
     """A set that can be learned, with every frame from a sol of its own."""
     rows = [("file", "class", "split")]

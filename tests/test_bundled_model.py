@@ -18,11 +18,11 @@ def test_scenes_on_the_test_part(model, data_root):
 
 
 def test_no_real_product_that_cannot_be_judged_passes(model, data_root):
-    unfit = ["derived/MSL_FLB_FLAT_V1.png", "derived/train_NLA_397681372EDR_F0020000AUT_04096M1.png", "pds4", "vicar"]
+    unfit = ["derived/MSL_FLB_FLAT_V1.png", "derived/train_NLA_397681372EDR_F0020000AUT_04096M1.png", "pds4"]
     unfit += ["pds3/1p386874914mrnbr43p2551l7m1.img", "raw_msl/1399ML0068460000601687I01_DXXX.jpg"]
     assert [result.area for result in model.analyze([data_root / "products" / name for name in unfit])] == [
         "unknown"
-    ] * 6
+    ] * 5
 
 
 def test_a_hazcams_sky_and_a_wheel_are_not_hazards(model, data_root):

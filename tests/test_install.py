@@ -15,6 +15,7 @@ BASE_INSTALL = """
 import os, sys
 sys.path.insert(0, sys.argv.pop(1))
 absent = "torch torchvision timm lightning sklearn scipy matplotlib onnx pooch requests yaml"
+absent += " dask distributed duckdb faiss fastapi filelock pyarrow uvicorn vicar"
 sys.modules.update(dict.fromkeys(absent.split()))
 sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and os._exit(9))
 import marsight.cli
@@ -50,7 +51,24 @@ def test_adapting_and_a_traverse_need_no_torch_either(run, tmp_path):
         assert done.returncode == 0, done.stderr
 
 
-def test_a_command_that_needs_the_train_extra_says_how_to_get_it(run):
-    done = run("train", "onboard", "--data", ".", "--out", "model")
+def test_a_vicar_file_gets_a_row_that_says_how_to_read_it(run, tmp_path):
+    (tmp_path / "a.vic").write_bytes(b"LBLSIZE=100 ")
+    done = run("analyze", tmp_path)
+    assert done.returncode == 1
+    assert "pip install '.[vicar]'" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("line", "extra"),
+    [
+        ("train onboard --data . --out model", "train"),
+        ("export onboard --out model --int8", "train"),
+        ("index . --out archive", "archive"),
+        ("search archive", "archive"),
+        ("review archive", "archive"),
+    ],
+)
+def test_a_command_that_needs_an_extra_says_how_to_get_it(run, line, extra):
+    done = run(*line.split())
     assert done.returncode == 2
-    assert "pip install '.[train]'" in done.stderr
+    assert f"pip install '.[{extra}]'" in done.stderr

@@ -7,18 +7,21 @@ for result in marsight.load().analyze("images/"):
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from marsight.errors import DataError, MarsightError, ModelError, ProductError
+from marsight.errors import ArchiveError, DataError, MarsightError, ModelError, ProductError
 
 if TYPE_CHECKING:
+    from marsight.archive import index, open_archive
     from marsight.evaluation import evaluate, evaluate_few_shot
     from marsight.experiments import reproduce
     from marsight.products import read_frame
     from marsight.report.folder import write_results
     from marsight.runtime.model import Model, load
     from marsight.runtime.result import Result
+    from marsight.training.compression import export
     from marsight.training.tasks import train
 
 __all__ = [
+    "ArchiveError",
     "DataError",
     "MarsightError",
     "Model",
@@ -27,7 +30,10 @@ __all__ = [
     "Result",
     "evaluate",
     "evaluate_few_shot",
+    "export",
+    "index",
     "load",
+    "open_archive",
     "read_frame",
     "reproduce",
     "train",
@@ -40,7 +46,10 @@ _HOMES = {
     "Result": "runtime.result",
     "evaluate": "evaluation",
     "evaluate_few_shot": "evaluation",
+    "export": "training.compression",
+    "index": "archive",
     "load": "runtime.model",
+    "open_archive": "archive",
     "read_frame": "products",
     "reproduce": "experiments",
     "train": "training.tasks",

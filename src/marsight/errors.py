@@ -13,5 +13,9 @@ class DataError(MarsightError):
     """A data set or label file is missing, incomplete or inconsistent."""
 
 
+class ArchiveError(MarsightError):
+    """An archive cannot be opened, changed or searched as asked."""
+
+
 class ModelError(MarsightError):
     """A model folder or recipe cannot be used."""

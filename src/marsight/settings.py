@@ -1,12 +1,15 @@
 """The base of all typed settings."""
 
 import difflib
+import json
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 
 from marsight.errors import ModelError
+from marsight.files import read_within
 
 
 def one_of(names: Collection[str]) -> AfterValidator:
@@ -38,6 +41,18 @@ class Settings(BaseModel):
                 hint = f'did you mean "{near[0]}"?' if near else f"the keys are {', '.join(cls.model_fields)}"
                 raise ValueError(f'unknown key "{key}"; {hint}')
         return values
+
+    @classmethod
+    def from_file(cls, path: Path, newest: int) -> Self:
+        """Read JSON that has a `format_version`, which must not be past `newest`."""
+        try:
+            values = json.loads(read_within(path, 16, ModelError))
+            version = int(values["format_version"])
+        except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
+            raise ModelError(f"{path} is damaged or is not marsight's ({error})") from error
+        if version > newest:
+            raise ModelError(f"{path} has format {version}, and this release reads up to {newest}; upgrade marsight")
+        return cls.checked(values, str(path))
 
     @classmethod
     def checked(cls, values: Any, origin: str) -> Self:

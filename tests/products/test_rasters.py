@@ -96,7 +96,12 @@ def test_half_a_file_is_an_error(tmp_path, suffix):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"", "empty"), (b"\n<!DOCTYPE html><html>", "web page"), (b"LBLSIZE=1024", "VICAR"), (b"%PDF-1.4", "not JPEG")],
+    [
+        (b"", "empty"),
+        (b"\n<!DOCTYPE html><html>", "web page"),
+        (b"LBLSIZE=99999999 ", "VICAR label is over"),
+        (b"%PDF-1.4", "not JPEG"),
+    ],
 )
 def test_a_foreign_file_names_its_cause(tmp_path, content, cause):
     (tmp_path / "x.IMG").write_bytes(content)

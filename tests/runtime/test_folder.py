@@ -95,3 +95,13 @@ def test_a_folder_of_format_2_gives_the_answers_it_gave(colour, scene, area, rea
     assert (result.scene, result.area) == (scene, area)
     assert result.reason.startswith(reason)
     assert model.parts.scene.references.labels.tolist() == [0, 1, -1]
+
+
+def test_a_folder_of_format_3_gives_the_answers_it_gave():
+    model = marsight.load(Path(__file__).parent / "released" / "format-3")
+    strange = (127 + 80 * np.sin(np.indices((96, 96))[0] * 0.7) + fakes.ground(shape=(96, 96)) / 20).astype(np.uint8)
+    rows, wide, far = model.analyze([fakes.pattern(0, 1), fakes.pattern(1, 1, (128, 400)), strange])
+    assert (rows.scene, rows.sure, rows.area) == ("rows", True, "safe")
+    assert (wide.scene, wide.ground) == ("columns", 0)  # by its plane for ground at any distance
+    assert (far.scene, far.sure, far.area) == ("rows", False, "unknown")
+    assert far.reason.startswith("The frame is unlike any")  # by its guard's landmarks

@@ -2,6 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from marsight.runtime import terrain
+from marsight.runtime.area import Shares
 from marsight.runtime.terrain import TerrainSettings, black_border, classify, resize_codes
 
 
@@ -27,3 +29,17 @@ def test_black_fill_is_border_and_a_shadow_inside_is_not():
     fill = grey == 0
     grey[8:12, 8:12] = 0
     assert (black_border(grey) == fill).all()
+
+
+@given(st.integers(1, 700), st.integers(1, 700))
+def test_shares_are_exactly_those_of_the_full_size_mask(height, width):
+    codes = np.random.default_rng(height).choice(np.uint8([0, 1, 2, 3, 255]), (16, 24))
+    assert terrain.shares_at(codes, (height, width)) == Shares.of(terrain.resize_codes(codes, (height, width)))
+
+
+def test_far_ground_counts_in_a_panorama_alone_and_a_doubtful_hazard_needs_the_higher_cut():
+    logits = np.zeros((6, 2, 4), np.float32)
+    logits[2, 0], logits[4], logits[5] = 1, [-0.5, -9, -9, -9], [9, 9, 9, -9]
+    settings = terrain.TerrainSettings(terrain_cut=0.1, hazard_cut=0.5)
+    assert terrain.classify(logits[..., :2], settings).tolist() == [[255, 255], [0, 255]]
+    assert terrain.classify(logits, settings).tolist() == [[2, 2, 2, 255], [0, 0, 0, 255]]

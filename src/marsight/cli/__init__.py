@@ -7,23 +7,17 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from marsight.cli import adapt, analyze, dataset, evaluate, reproduce, train, traverse
+from marsight.cli import adapt, analyze, archive, dataset, evaluate, export, reproduce, train, traverse
 from marsight.cli.printing import printable
 from marsight.errors import MarsightError
 
-_TRAIN_EXTRA = {
-    "lightning",
-    "matplotlib",
-    "onnx",
-    "onnxscript",
-    "pooch",
-    "requests",
-    "scipy",
-    "sklearn",
-    "timm",
-    "torch",
-    "torchvision",
-    "yaml",
+_EXTRA_OF_MODULE = {
+    module: extra
+    for extra, modules in {
+        "train": "lightning matplotlib onnx onnxscript pooch requests scipy sklearn timm torch torchvision yaml",
+        "archive": "dask distributed duckdb faiss fastapi filelock pyarrow starlette uvicorn",
+    }.items()
+    for module in modules.split()
 }
 
 app = typer.Typer(
@@ -37,8 +31,12 @@ app.command()(analyze.analyze)
 app.command()(adapt.adapt)
 app.command()(evaluate.evaluate)
 app.command()(train.train)
+app.command()(export.export)
 app.command()(reproduce.reproduce)
 app.command()(traverse.traverse)
+app.command()(archive.index)
+app.command()(archive.search)
+app.command()(archive.review)
 app.add_typer(dataset.app, name="dataset")
 
 
@@ -71,9 +69,9 @@ def main() -> None:
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except ModuleNotFoundError as error:
-        if (error.name or "").partition(".")[0] not in _TRAIN_EXTRA:
+        if (extra := _EXTRA_OF_MODULE.get((error.name or "").partition(".")[0])) is None:
             raise
-        _fail(f"this command needs {error.name}. In marsight's source folder, run: pip install '.[train]'")
+        _fail(f"this command needs {error.name}. In marsight's source folder, run: pip install '.[{extra}]'")
 
 
 def _fail(message: str) -> NoReturn:

@@ -4,14 +4,13 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from marsight.cli.allocator import return_large_buffers
-from marsight.cli.options import LimitOption, ModelOption, ThreadsOption, load_model
+from marsight.cli.options import LimitOption, ModelOption, RowFormat, RowFormatOption, ThreadsOption, load_model
 from marsight.cli.printing import printable
 from marsight.errors import MarsightError
 from marsight.progress import progress_bar
@@ -21,17 +20,11 @@ if TYPE_CHECKING:
     from marsight.runtime.model import Model
 
 
-class RowFormat(StrEnum):
-    table = "table"
-    csv = "csv"
-    jsonl = "jsonl"
-
-
 def analyze(
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Images, PDS products, or folders of them.")],
     model: ModelOption = "onboard",
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write results.csv, masks/ and report.html.")] = None,
-    form: Annotated[RowFormat, typer.Option("--format", case_sensitive=False, help="How to print.")] = RowFormat.table,
+    form: RowFormatOption = RowFormat.table,
     limit: LimitOption = None,
     threads: ThreadsOption = None,
 ) -> None:

@@ -15,6 +15,13 @@ class SummaryFormat(StrEnum):
     json = "json"
 
 
+class RowFormat(StrEnum):
+    table = "table"
+    csv = "csv"
+    jsonl = "jsonl"
+
+
+RowFormatOption = Annotated[RowFormat, typer.Option("--format", case_sensitive=False, help="How to print.")]
 ModelOption = Annotated[str, typer.Option("--model", metavar="M", help="A bundled model's name, or a model folder.")]
 LimitOption = Annotated[
     list[str] | None,

@@ -73,14 +73,14 @@ def _print_table(title: str, headings: list[str], rows: list[list[Any]]) -> None
         heading = Text(printable(headings[index]) if headings else "")
         table.add_column(heading, justify="left" if isinstance(first, str) else "right", overflow="fold")
     for row in rows:
-        table.add_row(*(Text(_cell(value)) for value in row))
+        table.add_row(*(Text(cell_text(value)) for value in row))
     console = Console(width=None if sys.stdout.isatty() else 400)
     if title:
         console.print(Text(printable(title), "bold"))
     console.print(table, "")
 
 
-def _cell(value: Any) -> str:
+def cell_text(value: Any) -> str:
     if isinstance(value, tuple):
-        return (", " if all(isinstance(item, str) for item in value) else " to ").join(map(_cell, value)) or "-"
+        return (", " if all(isinstance(item, str) for item in value) else " to ").join(map(cell_text, value)) or "-"
     return "-" if value is None else f"{value:.3f}" if isinstance(value, float) else printable(str(value))

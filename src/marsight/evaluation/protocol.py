@@ -1,6 +1,7 @@
 """Run a model over a data set and score it."""
 
 import os
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from marsight.evaluation.scores import (
     mask_confusion,
     true_area,
 )
+from marsight.products import Source
 from marsight.progress import Track, silent
 from marsight.runtime.model import Model, load
 from marsight.vocabulary import NOT_TERRAIN, Area, class_key
@@ -41,12 +43,19 @@ def evaluate(
     model = model if isinstance(model, Model) else load(model)
     datasets = open_data(Path(data), only)
     if len(datasets) > 1:
-        fitting = [item for item in datasets if _can_score(item, model) and split in (None, "all", *item.splits)]
+        fitting = [item for item in datasets if can_score(item, model) and split in (None, "all", *item.splits)]
         datasets = fitting or datasets
     return {dataset.name: evaluate_set(dataset, model, split, track) for dataset in datasets}
 
 
-def evaluate_set(dataset: Dataset, model: Model, split: str | None = None, track: Track = silent) -> Evaluation:
+def evaluate_set(
+    dataset: Dataset,
+    model: Model,
+    split: str | None = None,
+    track: Track = silent,
+    frames: Callable[[Sequence[Sample]], Iterable[Source]] | None = None,
+) -> Evaluation:
+    """`frames` gives what the model is shown of the samples, if not their files."""
     split = split or dataset.held_out_split
     samples = _scorable(dataset, dataset.part(split), model)
     scheme, limits = dataset.scheme, model.parts.area
@@ -55,7 +64,8 @@ def evaluate_set(dataset: Dataset, model: Model, split: str | None = None, track
     pixels: Confusion | None = None
     failed = {}
 
-    results = track(model.analyze([sample.path for sample in samples]), f"Scoring {dataset.name}", len(samples))
+    shown = frames(samples) if frames else [sample.path for sample in samples]
+    results = track(model.analyze(shown), f"Scoring {dataset.name}", len(samples))
     for sample, result in zip(samples, results, strict=True):
         if result.error:
             failed[str(sample.path)] = result.error
@@ -87,7 +97,7 @@ def evaluate_set(dataset: Dataset, model: Model, split: str | None = None, track
     )
 
 
-def _can_score(dataset: Dataset, model: Model) -> bool:
+def can_score(dataset: Dataset, model: Model) -> bool:
     try:
         return bool(_scorable(dataset, list(dataset.samples), model))
     except DataError:

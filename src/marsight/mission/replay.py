@@ -72,6 +72,6 @@ def _entry(step: Step, world: World, out: Path) -> dict[str, Any]:
 
 def _picture(result: Result) -> str | None:
     try:
-        return page_pictures(Analysis(result, read_frame(str(result.path), min_side=_SIDE)), _SIDE)["picture"]
+        return page_pictures(Analysis(result, read_frame(str(result.path), min_side=_SIDE)), None, _SIDE)["picture"]
     except ProductError:
         return None

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 _RASTER_SUFFIXES = {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".pgm", ".ppm"}
-_PICTURE_SUFFIXES = _RASTER_SUFFIXES | {".img", ".vic", ".2a", ".2b", ".2c"}
+_PICTURE_SUFFIXES = _RASTER_SUFFIXES | {".img", ".vic", ".vicar", ".2a", ".2b", ".2c"}
 _LABEL_SUFFIXES = (".lbl", ".xml", ".lblx", ".2al", ".2bl", ".2cl")
+MAX_DEPTH = 100
 RESULTS_MARK = ".marsight-results"
 """A folder that holds this file is marsight's own output. Its masks are not rover images."""
 
@@ -14,19 +16,20 @@ RESULTS_MARK = ".marsight-results"
 def find_products(path: str | os.PathLike[str]) -> Iterator[str]:
     """Yield the products below a folder, in name order. Anything else is yielded as it is, to be read or refused."""
     if os.path.isdir(path):
-        yield from _walk(os.fspath(path), set())
+        yield from _walk(os.fspath(path), set(), 0)
     else:
         yield os.fspath(path)
 
 
-def _walk(folder: str, visited: set[str]) -> Iterator[str]:
+def _walk(folder: str, visited: set[str], depth: int) -> Iterator[str]:
     real = os.path.realpath(folder)
     if real in visited:
         return
     visited.add(real)
-    try:
+    names = None
+    with suppress(OSError):
         names = sorted(os.listdir(folder))
-    except OSError:
+    if names is None or depth > MAX_DEPTH:
         yield folder  # reading it gives a row with the cause
         return
     if RESULTS_MARK in names and len(visited) > 1:
@@ -38,7 +41,7 @@ def _walk(folder: str, visited: set[str]) -> Iterator[str]:
         path = os.path.join(folder, name)
         stem, suffix = _split(name)
         if os.path.isdir(path):
-            yield from _walk(path, visited)
+            yield from _walk(path, visited, depth + 1)
         elif suffix in _PICTURE_SUFFIXES or (
             suffix in _LABEL_SUFFIXES and stem not in stems and _describes_an_image(path)
         ):
@@ -47,6 +50,11 @@ def _walk(folder: str, visited: set[str]) -> Iterator[str]:
 
 def _split(name: str) -> tuple[str, str]:
     return os.path.splitext(name.lower())
+
+
+def is_raster(file: str) -> bool:
+    """By its name; such a file needs no label."""
+    return _split(file)[1] in _RASTER_SUFFIXES
 
 
 def _describes_an_image(label: str) -> bool:

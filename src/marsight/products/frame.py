@@ -1,5 +1,6 @@
 """The Frame, and the steps that take any stored array to it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,6 +14,8 @@ from marsight.products.stretch import to_bytes
 
 MAX_PIXELS = 250_000_000
 """Above a 20992x10496 panorama, and below what exhausts a workstation."""
+SideNeeded = Callable[[tuple[int, int]], int | None]
+"""From an image's height and width, the least short side that its reader needs, or None for all of it."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ def bands_last(samples: Samples) -> Samples:
     raise ProductError(f"an array of shape {samples.shape} is neither grey nor colour; pick one band, or three")
 
 
-def to_frame(raster: Raster, min_side: int | None) -> Frame:
+def to_frame(raster: Raster, needed: SideNeeded) -> Frame:
     samples, missing = _without_alpha(bands_last(raster.samples), raster.missing)
     check_size(*samples.shape[:2])
     pixels, missing = to_bytes(samples, missing)
@@ -70,6 +73,7 @@ def to_frame(raster: Raster, min_side: int | None) -> Frame:
     reduced = raster.full_shape not in (None, pixels.shape[:2])
     mosaic = not reduced and pixels.ndim == 2 and is_mosaic(pixels)
     shape = raster.full_shape or (pixels.shape[0], pixels.shape[1])
+    min_side = needed(shape)
     if mosaic and min_side and min(shape) >= 2 * min_side and missing is None:
         pixels = demosaic_at_half_size(pixels)
     elif mosaic:

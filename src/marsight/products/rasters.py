@@ -8,18 +8,19 @@ import numpy as np
 from PIL import ExifTags, Image, JpegImagePlugin, PngImagePlugin
 
 from marsight.arrays import Samples
-from marsight.products.frame import Raster, bands_last, check_size
+from marsight.errors import ProductError
+from marsight.products.frame import Raster, SideNeeded, bands_last, check_size
 
 # libpng remarks on harmless things, such as interlacing. With no handler at all, Python would print the remarks.
 logging.getLogger("imagecodecs").addHandler(logging.NullHandler())
 
 
-def read_jpeg(path: Path, min_side: int | None, grey: bool) -> Raster:
+def read_jpeg(path: Path, needed: SideNeeded, grey: bool) -> Raster:
     with JpegImagePlugin.JpegImageFile(path) as image:
         width, height = image.size
         check_size(height, width)
         # A one-band file may be a mosaic, whose colour only a full decoding keeps.
-        one_band = image.mode == "L"
+        one_band, min_side = image.mode == "L", needed((height, width))
         image.draft("L" if grey else None, (min_side, min_side) if min_side and (grey or not one_band) else None)
         dropped = grey and not (one_band and image.size == (width, height))
         orientation = _orientation(image)
@@ -48,6 +49,8 @@ def read_tiff(path: Path) -> Raster:
     with tifffile.TiffFile(path) as file:
         page = file.pages.first
         check_size(page.imagelength, page.imagewidth)
+        if page.size > 4 * page.imagelength * page.imagewidth:
+            raise ProductError("the TIFF has more than four bands or is a volume; pick one band, or three")
         if page.bitspersample > 8 or "GDAL_NODATA" in page.tags:
             samples = _upright(bands_last(page.asarray()), int(page.tags.valueof("Orientation", 1)))
             if "GDAL_NODATA" not in page.tags:

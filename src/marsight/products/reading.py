@@ -12,28 +12,31 @@ from PIL import Image
 from marsight.arrays import Samples
 from marsight.errors import ProductError
 from marsight.products import rasters
-from marsight.products.discovery import label_beside
-from marsight.products.frame import Frame, Raster, bands_last, to_frame
+from marsight.products.discovery import MAX_DEPTH, label_beside
+from marsight.products.frame import Frame, Raster, SideNeeded, bands_last, to_frame
 from marsight.products.names import parse_name
+from marsight.products.vicar import read_vicar
 
 Source: TypeAlias = str | os.PathLike[str] | Samples | Image.Image
 
+MAX_FILE_BYTES = 4 << 30
 _TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _OTHER_RASTERS = (b"BM", b"GIF8", b"RIFF", b"P5\n", b"P6\n", b"P5 ", b"P6 ")
 _PDS_MARKS = (b"PDS_VERSION_ID", b"ODL_VERSION_ID", b"CCSD3ZF", b"PDS.NASA.GOV/PDS4")
 
 
-def read_frame(source: Source, *, min_side: int | None = None, grey: bool = False) -> Frame:
+def read_frame(source: Source, *, min_side: int | SideNeeded | None = None, grey: bool = False) -> Frame:
     """Read a file, array or PIL image, or raise ProductError.
 
     `min_side` and `grey` say how little the caller needs, which saves much time and memory.
     """
+    needed = min_side if callable(min_side) else lambda _: min_side
     try:
         if isinstance(source, np.ndarray):
-            return to_frame(_from_array(source), min_side)
+            return to_frame(_from_array(source), needed)
         if isinstance(source, Image.Image):
-            return to_frame(rasters.from_pillow(source), min_side)
-        return to_frame(_from_file(Path(source), min_side, grey), min_side)
+            return to_frame(rasters.from_pillow(source), needed)
+        return to_frame(_from_file(Path(source), needed, grey), needed)
     except ProductError:
         raise
     except MemoryError as error:
@@ -50,9 +53,14 @@ def _from_array(array: Samples) -> Raster:
     return Raster(np.asarray(array), np.asarray(np.atleast_3d(bands_last(np.ma.getmaskarray(array))).any(axis=2)))
 
 
-def _from_file(path: Path, min_side: int | None, grey: bool) -> Raster:
-    if not stat.S_ISREG(path.stat().st_mode):
+def _from_file(path: Path, needed: SideNeeded, grey: bool) -> Raster:
+    state = path.stat()
+    if stat.S_ISDIR(state.st_mode):
+        raise ProductError(f"this folder cannot be listed, or is more than {MAX_DEPTH} folders deep")
+    if not stat.S_ISREG(state.st_mode):
         raise ProductError("this is not a regular file")
+    if state.st_size > MAX_FILE_BYTES:
+        raise ProductError(f"the file is over the limit of {MAX_FILE_BYTES >> 30} GiB; reduce or cut it")
     named = parse_name(path.name)
     if not named.picture:
         raise ProductError("by its name this product holds ranges, masks or statistics, not a picture")
@@ -61,7 +69,7 @@ def _from_file(path: Path, min_side: int | None, grey: bool) -> Raster:
     if not head:
         raise ProductError("the file is empty; copy or download it again")
     if head.startswith(b"\xff\xd8\xff"):
-        raster = rasters.read_jpeg(path, min_side, grey)
+        raster = rasters.read_jpeg(path, needed, grey)
     elif head.startswith(b"\x89PNG\r\n"):
         raster = rasters.read_png(path)
     elif head.startswith(_TIFF):
@@ -75,7 +83,7 @@ def _from_file(path: Path, min_side: int | None, grey: bool) -> Raster:
     elif head.startswith(_OTHER_RASTERS):
         raster = rasters.read_other(path)
     elif head.startswith(b"LBLSIZE"):
-        raise ProductError("this is a VICAR file without a PDS label; use the product's PDS version")
+        return read_vicar(path, head, named)
     else:
         raise ProductError(
             "the file is not JPEG, PNG or TIFF, and has no PDS label; if it is PDS data, put its label beside it"

@@ -40,8 +40,8 @@ def _stream(model: Model, products: Sequence[Source], out: Path, title: str) -> 
     side = picture_side(len(products))
 
     def encode(analysis: Analysis) -> tuple[dict[str, Any], bytes | None, dict[str, str]]:
-        mask = analysis.result.mask
-        return analysis.result.to_dict(), None if mask is None else mask_png(mask), page_pictures(analysis, side)
+        mask, pictures = analysis.result.mask, page_pictures(analysis, model.parts.scene, side)
+        return analysis.result.to_dict(), None if mask is None else mask_png(mask), pictures
 
     uses = Counter[str]()
     with (

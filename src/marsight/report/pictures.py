@@ -11,7 +11,9 @@ from PIL import Image
 from marsight.arrays import Bytes
 from marsight.errors import ProductError
 from marsight.products import read_frame
+from marsight.runtime.evidence import evidence_map
 from marsight.runtime.model import Analysis
+from marsight.runtime.scene import SceneHead
 from marsight.runtime.terrain import resize_codes
 from marsight.vocabulary import BEDROCK, BIG_ROCK, SAND, SOIL
 
@@ -27,8 +29,8 @@ def mask_png(mask: Bytes) -> bytes:
     return _encoded(image, "PNG", compress_level=2)
 
 
-def page_pictures(analysis: Analysis, side: int) -> dict[str, str]:
-    """The frame and its mask codes in base64, each of about side * side pixels at most."""
+def page_pictures(analysis: Analysis, head: SceneHead | None, side: int) -> dict[str, str]:
+    """The frame, its mask codes and its evidence map in base64, each of about side * side pixels at most."""
     frame, result = analysis.frame, analysis.result
     if frame is None or not side:
         return {}
@@ -47,6 +49,8 @@ def page_pictures(analysis: Analysis, side: int) -> dict[str, str]:
     pictures = {"picture": _encoded(small, "JPEG", quality=72)}
     if result.mask is not None:
         pictures["codes"] = _encoded(Image.fromarray(resize_codes(result.mask, size[::-1])), "PNG", compress_level=2)
+    if head and analysis.outputs and (evidence := evidence_map(head, analysis.outputs)) is not None:
+        pictures["evidence"] = _encoded(Image.fromarray((255 * evidence).astype(np.uint8)), "PNG")
     return {name: base64.b64encode(content).decode() for name, content in pictures.items()}
 
 

@@ -16,6 +16,7 @@ from marsight.runtime.scene import NO_CLASS, REFERENCES_A_CLASS, References, Sce
 _PENALTY_NEW, _PENALTY_KNOWN = 0.015, 1.0
 _STEPS = 30
 _MOST_FOLDS = 50
+_LANDMARKS_A_CLASS = 128
 
 
 def learn(base: SceneHead | None, names: Sequence[str], examples: References, *, keep: bool = False) -> SceneHead:
@@ -42,9 +43,13 @@ def learn(base: SceneHead | None, names: Sequence[str], examples: References, *,
     # Frames of classes that are dropped still say what an ordinary frame looks like.
     rank = np.array([np.count_nonzero(new.labels[:i] == label) for i, label in enumerate(new.labels)])
     stored = old if keep or old is None else replace(old, labels=np.full_like(old.labels, NO_CLASS))
-    return replace(
-        head, references=_joined(stored, new, rank < REFERENCES_A_CLASS), guard=base and base.judge_of_invalid
-    )
+    head = replace(head, references=_joined(stored, new, rank < REFERENCES_A_CLASS))
+    if base and base.landmarks:
+        labels = np.array([classes.index(name) if name in classes else NO_CLASS for name in base.classes])
+        marks = References(base.landmarks.embeddings, labels[base.landmarks.labels])
+        landmarks = _joined(_joined(None, marks, marks.labels != NO_CLASS), new, rank < _LANDMARKS_A_CLASS)
+        head = replace(head, landmarks=landmarks, reach=base.reach)
+    return replace(head, guard=base and base.judge_of_invalid)
 
 
 def _as_old_classes(base: SceneHead, name: str, embeddings: Floats) -> Floats:

@@ -7,7 +7,7 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from marsight.arrays import Bytes, Floats
+from marsight.arrays import Bytes, Counts, Flags, Floats
 from marsight.runtime.scene import softmax
 from marsight.settings import Settings
 from marsight.vocabulary import BIG_ROCK, NOT_TERRAIN, SAND, Area
@@ -42,10 +42,20 @@ class Shares:
     big_rock: float
 
     @classmethod
-    def of(cls, mask: Bytes) -> Self:
-        terrain = int(np.count_nonzero(mask != NOT_TERRAIN))
-        sand, big_rock = (int(np.count_nonzero(mask == code)) / max(terrain, 1) for code in (SAND, BIG_ROCK))
-        return cls(terrain / mask.size, sand, big_rock)
+    def of(cls, mask: Bytes, repeats: tuple[Counts, Counts] | None = None) -> Self:
+        """With `repeats`, those of the mask that has each row and each column of this one so many times."""
+        weights = None if repeats is None else [counts.astype(np.float64) for counts in repeats]
+
+        def count(where: Flags) -> int:
+            return int(
+                np.count_nonzero(where) if weights is None else np.einsum("ij,j", where, weights[1]) @ weights[0]
+            )
+
+        terrain, size = (
+            count(mask != NOT_TERRAIN),
+            mask.size if repeats is None else int(repeats[0].sum() * repeats[1].sum()),
+        )
+        return cls(terrain / size, *(count(mask == code) / max(terrain, 1) for code in (SAND, BIG_ROCK)))
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import hashlib
 import io
-import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,7 +10,6 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from marsight.arrays import Floats
 from marsight.errors import ModelError
 from marsight.files import staged
 from marsight.runtime.area import Limits
@@ -19,8 +18,8 @@ from marsight.runtime.scene import References, SceneHead
 from marsight.runtime.terrain import TerrainSettings
 from marsight.settings import Settings
 
-FORMAT_VERSION = 2
-"""Format 2 only adds to format 1, which is read as it is."""
+FORMAT_VERSION = 3
+"""Each format only adds to the one before, which is read as it is."""
 BUNDLED = Path(__file__).parent.parent / "models"
 _MANIFEST, _GRAPH, _HEAD, _CARD = "model.json", "network.onnx", "scene.npz", "card.md"
 
@@ -28,6 +27,7 @@ _MANIFEST, _GRAPH, _HEAD, _CARD = "model.json", "network.onnx", "scene.npz", "ca
 class _Head(Settings):
     classes: Annotated[tuple[str, ...], Field(min_length=2)]
     temperature: Annotated[float, Field(gt=0)]
+    reach: Annotated[float, Field(gt=0)] | None = None
 
 
 class _Scene(_Head):
@@ -73,7 +73,7 @@ def locate(model: str | Path) -> Path:
 
 
 def read_parts(folder: Path) -> ModelParts:
-    manifest = _read_manifest(folder / _MANIFEST)
+    manifest = _Manifest.from_file(folder / _MANIFEST, FORMAT_VERSION)
     scene = _read_scene(manifest.scene, _verified(folder / _HEAD, manifest), folder) if manifest.scene else None
     card = (folder / _CARD).read_text("utf-8", "replace") if (folder / _CARD).is_file() else ""
     graph = _verified(folder / _GRAPH, manifest)
@@ -94,30 +94,32 @@ def _read_scene(listed: _Scene, content: bytes, folder: Path) -> SceneHead:
     with np.load(io.BytesIO(content)) as arrays:
         if listed.guard and "guard_bias" not in arrays:
             raise ModelError(f"{folder / _MANIFEST} lists a guard that {_HEAD} lacks; copy the folder again")
-        return replace(
-            _head(listed, arrays["weights"], arrays["bias"], folder),
-            references=References(arrays["embeddings"], arrays["labels"]) if "labels" in arrays else None,
-            guard=_head(listed.guard, arrays["guard_weights"], arrays["guard_bias"], folder) if listed.guard else None,
-        )
+        guard = _head(listed.guard, arrays, "guard_", folder) if listed.guard else None
+        return replace(_head(listed, arrays, "", folder), guard=guard)
 
 
-def _head(listed: _Head, weights: Floats, bias: Floats, folder: Path) -> SceneHead:
+def _head(listed: _Head, arrays: Mapping[str, Any], prefix: str, folder: Path) -> SceneHead:
+    def points(name: str) -> References | None:
+        if f"{name}labels" not in arrays:
+            return None
+        return References(arrays[f"{name}embeddings"].astype(np.float32), arrays[f"{name}labels"])
+
+    weights, bias = arrays[f"{prefix}weights"], arrays[f"{prefix}bias"]
     if not len(set(listed.classes)) == len(listed.classes) == len(bias):
         raise ModelError(f"{folder / _MANIFEST} must list {len(bias)} different classes, as its head has")
-    return SceneHead(listed.classes, weights, bias, listed.temperature)
+    references, landmarks = points(prefix), points(f"{prefix}landmark_")
+    return SceneHead(listed.classes, weights, bias, listed.temperature, references, None, landmarks, listed.reach)
 
 
-def _read_manifest(path: Path) -> _Manifest:
-    try:
-        values = json.loads(path.read_bytes())
-        version = int(values["format_version"])
-    except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
-        raise ModelError(f"{path} is damaged or is not a marsight model ({error})") from error
-    if version > FORMAT_VERSION:
-        raise ModelError(
-            f"{path} has format {version}, and this release reads up to {FORMAT_VERSION}; upgrade marsight"
-        )
-    return _Manifest.checked(values, str(path))
+def _arrays(head: SceneHead, prefix: str) -> dict[str, Any]:
+    arrays: dict[str, Any] = {f"{prefix}weights": head.weights, f"{prefix}bias": head.bias}
+    for name, points in ((prefix, head.references), (f"{prefix}landmark_", head.landmarks)):
+        arrays |= {f"{name}embeddings": points.embeddings, f"{name}labels": points.labels} if points else {}
+    return arrays
+
+
+def _listing(head: SceneHead) -> dict[str, Any]:
+    return {"classes": head.classes, "temperature": head.temperature, "reach": head.reach}
 
 
 def _verified(path: Path, manifest: _Manifest) -> bytes:
@@ -139,13 +141,10 @@ def write_parts(parts: ModelParts, folder: Path) -> None:
     contents = {_GRAPH: parts.graph}
     scene = None
     if head := parts.scene:
-        arrays: dict[str, Any] = {"weights": head.weights, "bias": head.bias}
-        arrays |= vars(head.references) if head.references else {}
-        arrays |= {"guard_weights": head.guard.weights, "guard_bias": head.guard.bias} if head.guard else {}
+        arrays = _arrays(head, "") | (_arrays(replace(head.guard, references=None), "guard_") if head.guard else {})
         np.savez(buffer := io.BytesIO(), **arrays)
         contents[_HEAD] = buffer.getvalue()
-        guard = _Head(classes=head.guard.classes, temperature=head.guard.temperature) if head.guard else None
-        scene = _Scene(classes=head.classes, temperature=head.temperature, guard=guard)
+        scene = _Scene(**_listing(head), guard=_Head(**_listing(head.guard)) if head.guard else None)
     manifest = _Manifest(
         format_version=FORMAT_VERSION,
         name=parts.name,

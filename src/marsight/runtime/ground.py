@@ -1,6 +1,8 @@
 """From a network's outputs to the mask, its shares and the verdict."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -9,15 +11,17 @@ from marsight.products import Frame
 from marsight.runtime import quality, terrain
 from marsight.runtime.area import Shares, Verdict, apply_rule_carefully, at_least_as_careful, learned_verdict
 from marsight.runtime.folder import ModelParts
-from marsight.runtime.network import Outputs
+from marsight.runtime.tiling import Outputs
 from marsight.vocabulary import NOT_TERRAIN
+
+_TOO_STRANGE = 0.3
 
 
 @dataclass(frozen=True)
 class Ground:
     """Each is None if the model lacks that part."""
 
-    mask: Bytes | None = None
+    mask: Callable[[], Bytes] | None = None
     shares: Shares | None = None
     verdict: Verdict | None = None
 
@@ -31,31 +35,35 @@ def read_ground(parts: ModelParts, frame: Frame, grey: Bytes, outputs: Outputs) 
     verdict = Verdict("unknown", unfit) if unfit else None if outputs.area is None else learned_verdict(outputs.area)
     mask = shares = None
     if parts.terrain and logits is not None:
-        mask = np.full(frame.shape, NOT_TERRAIN, np.uint8) if unfit else _mask(logits, parts.terrain, frame, grey)
-        shares = Shares.of(mask)
+        settings = parts.terrain
+        codes = np.full((1, 1), NOT_TERRAIN, np.uint8) if unfit else _codes(logits, settings, frame, grey)
+        mask, shares = partial(terrain.resize_codes, codes, frame.shape), terrain.shares_at(codes, frame.shape)
         if parts.area and not unfit:
-            expected = terrain.expected_shares(logits, parts.terrain)
-            ruled = apply_rule_carefully(shares, expected, parts.area, parts.terrain.caution)
+            expected = terrain.expected_shares(logits, settings)
+            ruled = apply_rule_carefully(shares, expected, parts.area, settings.caution_at(outputs.strength_of_damage))
             verdict = at_least_as_careful(verdict, ruled) if verdict else ruled
     if verdict and verdict.area == "safe":
-        verdict = _if_invalid(parts, outputs) or verdict
+        verdict = _if_invalid(parts, outputs) or quality.if_damaged(outputs.strength_of_damage) or verdict
     return Ground(mask, shares, verdict if parts.area else None)
 
 
-def _mask(logits: Floats, settings: terrain.TerrainSettings, frame: Frame, grey: Bytes) -> Bytes:
+def _codes(logits: Floats, settings: terrain.TerrainSettings, frame: Frame, grey: Bytes) -> Bytes:
+    """The mask at the logits' size, or at the image's own where single pixels of it are missing."""
     codes = terrain.classify(logits, settings)
     step = len(grey) // len(codes)
     if (border := terrain.black_border(grey[::step, ::step])) is not None:
         codes[border] = NOT_TERRAIN
-    mask = terrain.resize_codes(codes, frame.shape)
     if frame.missing is not None:
-        mask[frame.missing] = NOT_TERRAIN
-    return mask
+        codes = terrain.resize_codes(codes, frame.shape)
+        codes[frame.missing] = NOT_TERRAIN
+    return codes
 
 
 def _if_invalid(parts: ModelParts, outputs: Outputs) -> Verdict | None:
     if parts.scene and (judge := parts.scene.judge_of_invalid) and outputs.embedding is not None:
-        scores = judge.scores(outputs.embedding)
-        if scores.get("invalid") == max(scores.values()):
-            return Verdict("unknown", f"The scene is invalid ({scores['invalid']:.0%}): no near ground to judge.")
+        if judge.strangeness(outputs.embedding) >= _TOO_STRANGE:
+            return Verdict("unknown", "The frame is unlike any that the model was trained on.")
+        answer = next(judge.answers(outputs.embedding[None]))
+        if answer["scene"] == "invalid":
+            return Verdict("unknown", f"The scene is invalid ({answer['confidence']:.0%}): no near ground to judge.")
     return None

@@ -17,14 +17,14 @@ from marsight.products import Frame, Identity, Source, find_products, parse_name
 from marsight.runtime import adaptation
 from marsight.runtime.adapted_card import write_card
 from marsight.runtime.area import Limits, Verdict
-from marsight.runtime.examples import ByClass, gather
+from marsight.runtime.examples import ByClass, Embed, gather
 from marsight.runtime.folder import ModelParts, locate, read_parts, write_parts
 from marsight.runtime.ground import read_ground
-from marsight.runtime.network import Network, Outputs
+from marsight.runtime.network import Network
 from marsight.runtime.parallel import default_threads, ordered_map
 from marsight.runtime.preprocessing import to_grey
 from marsight.runtime.result import Result
-from marsight.runtime.scene import SURE
+from marsight.runtime.tiling import Outputs
 from marsight.vocabulary import ACTIONS
 
 Answer = TypeVar("Answer")
@@ -74,13 +74,16 @@ class Model:
         for source in products:
             yield finish(self._analysis(source, self.threads))
 
-    def adapt(self, examples: ByClass, *, keep_classes: bool = False, name: str | None = None) -> "Model":
+    def adapt(
+        self, examples: ByClass, *, keep_classes: bool = False, name: str | None = None, embed: Embed | None = None
+    ) -> "Model":
         """A new model whose scenes are these classes; with `keep_classes`, the old ones too. This one is unchanged.
 
-        The new model's card, and `parts.provenance["adaptation"]`, say how good it is.
+        The new model's card, and `parts.provenance["adaptation"]`, say how good it is. `embed` stands in for
+        this model's own, where the embeddings are stored already.
         """
         base, name = self.parts.scene, name or f"{self.parts.name}-adapted"
-        found = gather(examples, self.classes, self.embed)
+        found = gather(examples, self.classes, embed or self.embed)
         head = adaptation.learn(base, found.names, found.frames, keep=keep_classes)
         checks = adaptation.check(base, found.names, found.frames, found.origins, keep=keep_classes)
         adapted = copy.copy(self)  # shares the loaded graph
@@ -127,11 +130,7 @@ class Model:
 
     def _scene(self, outputs: Outputs) -> dict[str, Any]:
         head = self.parts.scene
-        if head is None or outputs.embedding is None:
-            return {}
-        scores = head.scores(outputs.embedding)
-        best = max(scores, key=scores.__getitem__)
-        return {"scene": best, "confidence": scores[best], "sure": scores[best] >= SURE, "scores": scores}
+        return {} if head is None or outputs.embedding is None else next(head.answers(outputs.embedding[None]))
 
 
 def expand(sources: Source | Iterable[Source]) -> Iterator[Source]:

@@ -1,26 +1,16 @@
 """The ONNX Runtime session."""
 
 import threading
-from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import fields
 
 import onnxruntime
 
 from marsight.arrays import Bytes, Floats
 from marsight.errors import ModelError
-from marsight.runtime.preprocessing import to_input
+from marsight.runtime.preprocessing import levels_of, standardize, to_input
+from marsight.runtime.tiling import Outputs, run_in_tiles
 
 onnxruntime.disable_telemetry_events()
-_GIVE_MEMORY_BACK = onnxruntime.RunOptions()
-_GIVE_MEMORY_BACK.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
-
-
-@dataclass(frozen=True)
-class Outputs:
-    embedding: Floats | None
-    terrain: Floats | None
-    area: Floats | None
-    """Logits of safe, report and dangerous, from a network that judges the area itself."""
 
 
 class Network:
@@ -30,15 +20,17 @@ class Network:
         self._graph = graph
         self._sessions: dict[int, tuple[onnxruntime.InferenceSession, list[str]]] = {}
         self._lock = threading.Lock()
-        self._one_panorama = threading.Lock()  # the activations of two at once would not fit in 128 MiB
 
     def run(self, picture: Bytes, threads: int) -> Outputs:
+        if picture.shape[0] == picture.shape[1]:
+            return self._outputs(to_input(picture), threads)
+        levels = levels_of(picture)
+        return run_in_tiles(lambda tile: self._outputs(standardize(tile, levels)[None], threads), picture)
+
+    def _outputs(self, image: Floats, threads: int) -> Outputs:
         session, names = self._session(threads)
-        wide = max(picture.shape[:2]) > 2 * min(picture.shape[:2])
-        with self._one_panorama if wide else nullcontext():
-            arrays = session.run(names, {"image": to_input(picture)[None]}, _GIVE_MEMORY_BACK if wide else None)
-        outputs = {name: array[0] for name, array in zip(names, arrays, strict=True)}
-        return Outputs(outputs.get("embedding"), outputs.get("terrain"), outputs.get("area"))
+        arrays = session.run(names, {"image": image[None]})
+        return Outputs(**{name: array[0] for name, array in zip(names, arrays, strict=True)})
 
     def _session(self, threads: int) -> tuple[onnxruntime.InferenceSession, list[str]]:
         with self._lock:
@@ -53,5 +45,6 @@ class Network:
                     session = onnxruntime.InferenceSession(self._graph, options, ["CPUExecutionProvider"])
                 except Exception as error:  # ONNX Runtime's errors share no narrower base
                     raise ModelError(f"ONNX Runtime cannot load the model's graph: {error}") from error
-                self._sessions[threads] = session, [output.name for output in session.get_outputs()]
+                given = {output.name for output in session.get_outputs()}
+                self._sessions[threads] = session, [field.name for field in fields(Outputs) if field.name in given]
             return self._sessions[threads]

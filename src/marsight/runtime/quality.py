@@ -3,17 +3,26 @@
 import numpy as np
 
 from marsight.arrays import Bytes
+from marsight.runtime.area import Verdict
 from marsight.runtime.preprocessing import BLACK
 
 MIN_SIDE = 96
 """Below this a rock of 1% of the frame is under ten pixels wide."""
 _BLOCK = 4
+_MOST_DAMAGE = 0.7
 
 
 def too_small(shape: tuple[int, int]) -> str | None:
     if min(shape) < MIN_SIDE:
         return f"The frame is {shape[1]}x{shape[0]}, too small to judge; each side needs {MIN_SIDE} pixels."
     return None
+
+
+def if_damaged(strength: float) -> Verdict | None:
+    """Past this, hazards can vanish without leaving the network in any doubt."""
+    if strength < _MOST_DAMAGE:
+        return None
+    return Verdict("report", f"Blur, noise or dust may hide hazards: the frame's damage is {strength:.2f} of 1.")
 
 
 def blank(grey: Bytes) -> str | None:

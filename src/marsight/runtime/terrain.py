@@ -1,28 +1,42 @@
 """From the network's terrain logits to a mask."""
 
+import math
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
-from marsight.arrays import Bytes, Flags, Floats
+from marsight.arrays import Bytes, Counts, Flags, Floats
 from marsight.runtime.area import Shares
 from marsight.runtime.preprocessing import BLACK
 from marsight.settings import Settings
 from marsight.vocabulary import BIG_ROCK, NOT_TERRAIN, SAND, TERRAINS
 
 _CLASSES = len(TERRAINS)
+_NEAR, _GROUND = _CLASSES, _CLASSES + 1
+_SLIGHT_DAMAGE = 0.1
 
 
 class TerrainSettings(Settings):
-    """How to read logits of shape (5, height, width): the four classes, then whether the pixel is terrain at all."""
+    """How to read logits of shape (5 or 6, height, width).
+
+    They are the four classes; whether the pixel is near ground, as AI4Mars would label it; and whether it is ground at
+    any distance, which is what counts in a panorama.
+    """
 
     class_offsets: tuple[float, float, float, float] = (0, 0, 0, 0)
     terrain_cut: Annotated[float, Field(gt=0, lt=1)] = 0.1
     """Below this probability a pixel is not terrain. It is low because AI4Mars leaves disputed ground unlabelled
     along with sky and rover, and disputed ground is often a hazard."""
+    hazard_cut: Annotated[float, Field(gt=0, lt=1)] | None = None
+    """The same for sand and big rock, where it is higher. What it takes from the mask still counts as likely."""
     caution: Annotated[float, Field(ge=0)] = 0
     """The weight of hazards that are likely but not in the mask. See `apply_rule_carefully`."""
+    damage_caution: Annotated[float, Field(ge=0)] = 0
+    """What a fully degraded frame adds to `caution`."""
+
+    def caution_at(self, damage: float) -> float:
+        return self.caution + self.damage_caution * max(0, damage - _SLIGHT_DAMAGE)
 
 
 def classify(logits: Floats, settings: TerrainSettings) -> Bytes:
@@ -33,17 +47,29 @@ def classify(logits: Floats, settings: TerrainSettings) -> Bytes:
         score = logits[code] + settings.class_offsets[code]
         np.putmask(codes, score > best, code)
         np.maximum(best, score, out=best)
-    cut = float(np.log(settings.terrain_cut / (1 - settings.terrain_cut)))
-    np.putmask(codes, ~(logits[_CLASSES] >= cut), NOT_TERRAIN)
+    plane = _terrain_plane(logits)
+    cut, hazard_cut = (settings.terrain_cut, settings.hazard_cut) if plane == _NEAR else (0.5, None)
+    if hazard_cut:
+        np.putmask(codes, (codes >= SAND) & (logits[plane] < _logit(hazard_cut)), NOT_TERRAIN)
+    np.putmask(codes, ~(logits[plane] >= _logit(cut)), NOT_TERRAIN)
     return codes
+
+
+def _terrain_plane(logits: Floats) -> int:
+    planes, height, width = logits.shape
+    return _GROUND if planes > _GROUND and height != width else _NEAR
+
+
+def _logit(probability: float) -> float:
+    return math.log(probability / (1 - probability))
 
 
 def expected_shares(logits: Floats, settings: TerrainSettings) -> Shares:
     """The shares with every pixel weighed by its probabilities, on a quarter of the rows and columns."""
-    coarse = logits[:, 2::4, 2::4].reshape(_CLASSES + 1, -1)
+    coarse = logits[:, 2::4, 2::4].reshape(len(logits), -1)
     scores = coarse[:_CLASSES] + np.array(settings.class_offsets, np.float32)[:, None]
     odds = np.exp(scores - scores.max(axis=0))
-    terrain = 0.5 + 0.5 * np.tanh(coarse[_CLASSES] / 2)
+    terrain = 0.5 + 0.5 * np.tanh(coarse[_terrain_plane(logits)] / 2)
     amounts = (odds * (terrain / odds.sum(axis=0))).sum(axis=1)
     total = max(float(amounts.sum()), 1e-6)
     return Shares(total / terrain.size, float(amounts[SAND]) / total, float(amounts[BIG_ROCK]) / total)
@@ -64,5 +90,19 @@ def black_border(grey: Bytes) -> Flags | None:
 
 def resize_codes(codes: Bytes, shape: tuple[int, int]) -> Bytes:
     """Nearest-neighbour resizing, pixel centre to pixel centre."""
-    rows, columns = ((2 * np.arange(new) + 1) * old // (2 * new) for new, old in zip(shape, codes.shape, strict=True))
+    rows, columns = map(_nearest, shape, codes.shape)
     return np.asarray(codes.take(columns, axis=1).take(rows, axis=0))
+
+
+def shares_at(codes: Bytes, shape: tuple[int, int]) -> Shares:
+    """Exactly those of the resized mask, without making it."""
+    if shape[0] % len(codes) == 0 == shape[1] % codes.shape[1]:
+        return Shares.of(codes)
+    rows, columns = (
+        np.bincount(_nearest(new, old), minlength=old) for new, old in zip(shape, codes.shape, strict=True)
+    )
+    return Shares.of(codes, (rows, columns))
+
+
+def _nearest(new: int, old: int) -> Counts:
+    return (2 * np.arange(new) + 1) * old // (2 * new)

@@ -13,7 +13,7 @@ from marsight.runtime.folder import ModelParts
 
 
 def with_card(
-    parts: ModelParts, template: str, evaluations: Mapping[tuple[str, str], Mapping[str, Evaluation]]
+    parts: ModelParts, template: str, evaluations: Mapping[tuple[str, str], Mapping[str, Evaluation]], **more: object
 ) -> ModelParts:
     """`evaluations` is keyed by data set and split, and then by the heading of its column."""
     environment = jinja2.Environment(
@@ -25,7 +25,7 @@ def with_card(
     environment.filters["figure"] = lambda value: "-" if value is None else f"{value:.3f}"
     environment.filters["at"] = lambda evaluation, path: reduce(getitem, path, evaluation.to_dict())
     card = environment.get_template(f"{template}.md.jinja").render(
-        parts=parts, evaluations=evaluations, **parts.provenance
+        parts=parts, evaluations=evaluations, **parts.provenance, **more
     )
     return replace(parts, card=card)
 

@@ -4,7 +4,8 @@ import copy
 import logging
 import tempfile
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -78,26 +79,43 @@ class _Pictures(quantization.CalibrationDataReader):  # type: ignore[misc]
         return next(self._inputs, None)
 
 
-def to_int8(graph: bytes, pictures: Sequence[Bytes]) -> bytes:
+def is_int8(graph: bytes) -> bool:
+    return any(node.op_type in ("QLinearConv", "MatMulInteger") for node in onnx.load_from_string(graph).graph.node)
+
+
+def int8_graphs(graph: bytes, pictures: Sequence[Bytes]) -> Iterator[tuple[str, bytes]]:
+    """The ways to quantize that suit a graph, by name. Which is the fastest depends on the network and the CPU."""
+    kinds = Counter(node.op_type for node in onnx.load_from_string(graph).graph.node)
+    if kinds["MatMul"] > kinds["Conv"]:  # a transformer's few huge activations defeat any fixed range
+        yield "dynamic", _quantized(graph, quantization.quantize_dynamic, op_types_to_quantize=["MatMul"])
+        return
+    yield "static", to_int8(graph, pictures)
+    if kinds["Sigmoid"]:  # gates that are left in float cost two conversions each
+        yield "static (gates too)", to_int8(graph, pictures, ("Sigmoid", "Mul"))
+
+
+def to_int8(graph: bytes, pictures: Sequence[Bytes], also: Sequence[str] = ()) -> bytes:
     """Quantize statically, with ranges measured on real pictures."""
-    model = onnx.load_from_string(graph)
+    return _quantized(
+        graph,
+        quantization.quantize_static,
+        calibration_data_reader=_Pictures(pictures),
+        quant_format=quantization.QuantFormat.QOperator,
+        op_types_to_quantize=["Conv", "Relu", "Clip", "Add", "Resize", "GlobalAveragePool", *also],
+        nodes_to_exclude=_after_last_convolution(onnx.load_from_string(graph)),
+        activation_type=quantization.QuantType.QUInt8,
+        # The mean of the pictures' ranges, not their extremes, which leave few levels for ordinary values.
+        extra_options={"CalibMovingAverage": True},
+    )
+
+
+def _quantized(graph: bytes, quantize: Callable[..., None], **options: Any) -> bytes:
     with tempfile.TemporaryDirectory() as folder, _quietly():
         source, target = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
-        onnx.save(model, source)
-        quantization.quantize_static(
-            source,
-            target,
-            _Pictures(pictures),
-            quant_format=quantization.QuantFormat.QOperator,
-            op_types_to_quantize=["Conv", "Relu", "Add", "Resize", "GlobalAveragePool"],
-            nodes_to_exclude=_after_last_convolution(model),
-            activation_type=quantization.QuantType.QUInt8,
-            weight_type=quantization.QuantType.QInt8,
-            per_channel=True,
-            # x86 without VNNI sums pairs of products in 16 bits, which 8-bit weights would saturate.
-            reduce_range=True,
-            # The mean of the pictures' ranges, not their extremes, which leave few levels for ordinary values.
-            extra_options={"CalibMovingAverage": True},
+        source.write_bytes(graph)
+        # x86 without VNNI sums pairs of products in 16 bits, which 8-bit weights would saturate.
+        quantize(
+            source, target, weight_type=quantization.QuantType.QInt8, per_channel=True, reduce_range=True, **options
         )
         return target.read_bytes()
 

@@ -9,10 +9,11 @@ import yaml
 from pydantic import Field
 
 from marsight.errors import ModelError
+from marsight.files import read_within
 from marsight.settings import Settings
 
 RECIPES = {path.stem: path for path in sorted((Path(__file__).parent / "recipes").glob("*.yaml"))}
-_FIRST_OF_TASK = {"onboard": "onboard", "scenes": "resnet50", "areas": "hybrid"}
+_FIRST_OF_TASK = {"onboard": "onboard", "scenes": "resnet50", "areas": "hybrid", "head": "onboard-msl"}
 Side = Annotated[int, Field(ge=64, le=1024, multiple_of=32)]
 
 
@@ -39,7 +40,7 @@ def read_recipe(recipe: str | os.PathLike[str]) -> dict[str, Any]:
     if not path.is_file():
         raise ModelError(f'"{recipe}" is neither a bundled recipe ({", ".join(RECIPES)}) nor a file')
     try:
-        values = yaml.safe_load(path.read_bytes()) or {}
+        values = yaml.safe_load(read_within(path, 1, ModelError)) or {}
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise ModelError(f"{path} is not valid YAML: {error}") from error
     if not isinstance(values, dict):

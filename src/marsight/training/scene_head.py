@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import minimize
+from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import compute_sample_weight
 
@@ -16,36 +17,65 @@ from marsight.progress import Track
 from marsight.runtime.model import Model
 from marsight.runtime.scene import REFERENCES_A_CLASS, References, SceneHead
 
-_STRENGTHS = (0.001, 0.01, 0.1)
-# The last entry alone carries the evidence of tracks, so it is regularised less than each of the many others.
-_TRACKS_SCALES = (1, 4, 16)
+_STRENGTHS = (0.3, 3, 30, 300)
 _OFFSET_PENALTY = 0.005
+_LANDMARKS = 256
+_WITHIN_REACH = 0.97
 
 
 def fit_scene_head(
-    model: Model, classes: tuple[str, ...], train: Sequence[Sample], val: Sequence[Sample], track: Track
+    model: Model,
+    classes: tuple[str, ...],
+    train: Sequence[Sample],
+    val: Sequence[Sample],
+    track: Track,
+    *,
+    even: bool,
+    gains: Sequence[Floats | float] = (1,),
 ) -> SceneHead:
-    """Logistic regression with even class weights. Its regularisation is chosen, and it is calibrated, on `val`."""
+    """Logistic regression. Its regularisation is chosen, and it is calibrated, on `val`.
+
+    With `even` the classes are taken as equally common. `gains` are the scalings of the embedding's entries to try: a
+    larger entry is regularised less.
+    """
     if absent := sorted(set(classes) - {sample.label for sample in train}):
         raise DataError(f"no training frame is left for {', '.join(absent)}")
-    embeddings, val_embeddings = (embed(model, part, track).astype(np.float64) for part in (train, val))
-    labels, val_labels = ([classes.index(sample.label or "") for sample in part] for part in (train, val))
-    centre, spread = embeddings.mean(axis=0), embeddings.std(axis=0) + 1e-6
-
+    seen, held = (
+        References(embed(model, part, track), np.array([classes.index(sample.label or "") for sample in part]))
+        for part in (train, val)
+    )
+    centre = seen.embeddings.mean(axis=0, dtype=np.float64)
+    centred = seen.embeddings - centre
     heads = []
-    for tracks_scale in _TRACKS_SCALES:
-        scale = np.append(1 / spread[:-1], tracks_scale / spread[-1])
+    for gain in gains:
+        scale = gain / max(float(np.sqrt(np.square(centred).sum(axis=1).mean())), 1e-9)
         for strength in _STRENGTHS:
-            fitted = LogisticRegression(C=strength, class_weight="balanced", max_iter=1000)
-            fitted.fit((embeddings - centre) * scale, labels)
-            weights = fitted.coef_ * scale
-            head = SceneHead(
-                classes, weights.astype(np.float32), (fitted.intercept_ - weights @ centre).astype(np.float32)
+            fitted = LogisticRegression(C=strength, max_iter=1000)
+            fitted.fit(
+                centred * scale, seen.labels, compute_sample_weight("balanced", seen.labels) ** (1 if even else 0.5)
             )
-            heads.append(calibrated(head, val_embeddings, val_labels))
-    best = min(heads, key=lambda head: _even_log_loss(head, val_embeddings, val_labels))
-    chosen = choose_references(labels)
-    return replace(best, references=References(embeddings[chosen].astype(np.float32), np.array(labels)[chosen]))
+            weights, bias = fitted.coef_ * scale, fitted.intercept_
+            if len(classes) == 2:  # scikit-learn then gives the second class's log odds alone
+                weights, bias = np.vstack([0 * weights, weights]), np.append(0, bias)
+            head = SceneHead(classes, weights.astype(np.float32), (bias - weights @ centre).astype(np.float32))
+            heads.append(calibrated(head, held, even=even, offsets=even))
+    return remembering(min(heads, key=lambda head: _log_loss(head, held, even)), seen, held.embeddings)
+
+
+def remembering(head: SceneHead, seen: References, val: Floats) -> SceneHead:
+    """Add what a head keeps of its training frames: references for adapting, and landmarks to tell a strange frame."""
+    chosen = choose_references(seen.labels.tolist())
+    shares = np.sqrt(np.bincount(seen.labels))
+    centres = []
+    for label, share in enumerate(shares / shares.sum()):
+        members = np.unique(seen.embeddings[seen.labels == label], axis=0).astype(np.float64)
+        count = min(len(members), max(8, round(share * _LANDMARKS)))
+        centres.append(KMeans(count, n_init=1, random_state=0).fit(members).cluster_centers_)
+    labels = np.arange(len(centres)).repeat([len(points) for points in centres])
+    landmarks = References(np.concatenate(centres).astype(np.float32), labels)
+    reach = max(float(f"{np.quantile(landmarks.distance(val), _WITHIN_REACH):.3g}"), 1e-6)
+    references = References(seen.embeddings[chosen], seen.labels[chosen])
+    return replace(head, references=references, landmarks=landmarks, reach=reach)
 
 
 def choose_references(labels: Sequence[int]) -> list[int]:
@@ -58,23 +88,25 @@ def choose_references(labels: Sequence[int]) -> list[int]:
     ]
 
 
-def calibrated(head: SceneHead, embeddings: Floats, labels: Sequence[int], *, offsets: bool = True) -> SceneHead:
-    """Fit a temperature and an offset for each class, as if the classes were equally common.
+def calibrated(head: SceneHead, val: References, *, even: bool = True, offsets: bool = True) -> SceneHead:
+    """Fit a temperature and an offset for each class; with `even`, as if the classes were equally common.
 
     The offsets matter for a rare class: the network has learned its few training frames by heart, and so the head
     expects stronger evidence of it than new frames give.
     """
 
     def changed(values: Floats) -> SceneHead:
-        return replace(head, bias=head.bias + offsets * values[1:], temperature=float(np.exp(values[0])))
+        bias = head.bias + values[1:] if offsets else head.bias
+        return replace(head, bias=bias, temperature=float(np.exp(values[0])))
 
     def cost(values: Floats) -> float:
-        return _even_log_loss(changed(values), embeddings, labels) + _OFFSET_PENALTY * float(values @ values)
+        return _log_loss(changed(values), val, even) + _OFFSET_PENALTY * float(values @ values)
 
-    best = changed(minimize(cost, np.zeros(1 + len(head.classes))).x)
+    best = changed(minimize(cost, np.zeros(1 + offsets * len(head.classes))).x)
     return replace(best, bias=best.bias.astype(np.float32), temperature=float(f"{best.temperature:.3g}"))
 
 
-def _even_log_loss(head: SceneHead, embeddings: Floats, labels: Sequence[int]) -> float:
-    right = head.probabilities(embeddings)[range(len(labels)), labels]
-    return float(np.average(-np.log(right + 1e-12), weights=compute_sample_weight("balanced", labels)))
+def _log_loss(head: SceneHead, val: References, even: bool) -> float:
+    right = head.probabilities(val.embeddings.astype(np.float64))[range(len(val.labels)), val.labels]
+    weights = compute_sample_weight("balanced", val.labels) if even else None
+    return float(np.average(-np.log(right + 1e-12), weights=weights))

@@ -2,10 +2,12 @@
 
 import os
 from importlib import import_module
+from pathlib import Path
 
 from marsight.progress import Track, silent
 from marsight.runtime.model import Model
 from marsight.training.recipe import read_recipe
+from marsight.training.workspace import note_data
 
 
 def train(
@@ -24,4 +26,5 @@ def train(
     """
     package = import_module(f"marsight.training.{read_recipe(recipe)['task']}")
     model: Model = package.train(recipe, data, out, only=only, resume=resume, devices=devices, track=track)
+    note_data(Path(out).resolve(), Path(data), only)
     return model

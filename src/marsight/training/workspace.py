@@ -11,18 +11,37 @@ from marsight.errors import ModelError
 from marsight.files import staged
 from marsight.training.recipe import Recipe
 
-_RECORD = "run.json"
+_RECORD, _DATA = "run.json", "data.json"
 
 
 def open_workspace(out: Path, recipe: Recipe, samples: Iterable[Sample], *, resume: bool) -> Path:
     """A run that has a checkpoint is only ever continued, and only with the same recipe and frames."""
-    folder = out.with_name(f"{out.name}.work")
+    folder = _workspace(out)
     begun = any(folder.rglob("[!.]*.ckpt"))
     if begun and not resume:
         raise ModelError(f"{folder} holds an earlier run; pass --resume to go on with it, or remove it")
     run = recipe.model_dump(mode="json", exclude=recipe.free_keys) | {"data": fingerprint(samples)}
     claim(folder, run, begun=begun)
     return folder
+
+
+def note_data(out: Path, data: Path, only: str | None) -> None:
+    """For `export`. It is kept out of the model folder, which is shared and should not tell its trainer's paths."""
+    if _workspace(out).is_dir():
+        (_workspace(out) / _DATA).write_text(json.dumps([str(data.resolve()), only]))
+
+
+def data_of(model: Path) -> tuple[str, str | None]:
+    """The data that a model folder was trained on, and the set that was picked there."""
+    note = _workspace(model.resolve()) / _DATA
+    data, only = json.loads(note.read_text()) if note.is_file() else (None, None)
+    if data is None or not Path(data).exists():
+        raise ModelError(f"int8 is calibrated on real frames, and those of {model} are not at hand; give --data")
+    return data, only
+
+
+def _workspace(out: Path) -> Path:
+    return out.with_name(f"{out.name}.work")
 
 
 def fingerprint(samples: Iterable[Sample]) -> str:

@@ -1,12 +1,15 @@
 """Random changes to a grey picture."""
 
+from functools import cache
+
 import numpy as np
 import torch
-from PIL import Image, ImageEnhance, ImageFilter
+from PIL import Image, ImageEnhance
 from torch import Tensor
 from torch.nn import functional
 
 from marsight.arrays import Bytes, Flags, Floats
+from marsight.evaluation.degradations import DEGRADATIONS, blurred, to_levels
 
 
 def draw_transform(generator: np.random.Generator, *, whole: bool, upright: bool, fisheye: bool = False) -> Tensor:
@@ -45,24 +48,25 @@ def with_graft(grey: Bytes, donor: Bytes, outline: Flags, generator: np.random.G
         np.stack([donor, outline, np.ones_like(donor)]), transform, len(grey), "bilinear"
     ).numpy()
     weight, around = (
-        _blurred((255 * placed).astype(np.uint8), len(grey) * share) / 255 * inside for share in (0.012, 0.06)
+        blurred((255 * placed).astype(np.uint8), len(grey) * share) / 255 * inside for share in (0.012, 0.06)
     )
     # Matching the surroundings, not the graft itself, keeps a trail as much darker than its ground as it was.
     around *= 1 - weight
     gain = ((grey * around).sum() + 1) / ((moved * around).sum() + 1)
-    return _levels(grey + weight * (gain * moved - grey)), placed > 0.5
+    return to_levels(grey + weight * (gain * moved - grey)), placed > 0.5
 
 
-def _blurred(grey: Bytes, radius: float) -> Floats:
-    return np.asarray(Image.fromarray(grey).filter(ImageFilter.GaussianBlur(radius)), np.float32)
-
-
-def dark_columns(side: int, generator: np.random.Generator) -> Bytes:
-    """Sometimes, the masked columns at the sides of a full Mastcam frame."""
-    columns = np.zeros(side, np.uint8)
+def black_fill(side: int, generator: np.random.Generator, *, mosaic: bool) -> Flags:
+    """Sometimes, the masked columns at the sides of a full Mastcam frame, or the stepped edges of a mosaic."""
+    fill = np.zeros((side, side), bool)
     if generator.random() < 0.08:
-        columns[: generator.integers(1, 2 + side // 32)] = columns[-generator.integers(1, 2 + side // 32) :] = 1
-    return columns
+        fill[:, : generator.integers(1, 2 + side // 32)] = fill[:, -generator.integers(1, 2 + side // 32) :] = True
+    if mosaic and generator.random() < 0.15:
+        rows, columns = _coordinates(side)
+        for sign in (1, -1):
+            step = generator.uniform(0, 0.3) * np.sign(columns - generator.uniform(-1, 1))
+            fill |= sign * rows + generator.normal(0, 0.06) * columns + step > generator.uniform(0.6, 1.1)
+    return fill
 
 
 def under_sky(grey: Bytes, generator: np.random.Generator, *, fisheye: bool) -> tuple[Bytes, Flags]:
@@ -81,7 +85,7 @@ def under_sky(grey: Bytes, generator: np.random.Generator, *, fisheye: bool) -> 
     levels += generator.normal(0, generator.uniform(0, 1), grey.shape)
     sky = rows < horizon + ridges
     haze = np.where(sky, 1, generator.uniform(0, 0.7) * np.exp(np.minimum(0, horizon + ridges - rows) * 15))
-    return _levels(grey + haze * (levels - grey)), sky
+    return to_levels(grey + haze * (levels - grey)), sky
 
 
 def as_hazcam(grey: Bytes, generator: np.random.Generator) -> tuple[Bytes, Flags]:
@@ -92,21 +96,18 @@ def as_hazcam(grey: Bytes, generator: np.random.Generator) -> tuple[Bytes, Flags
     shadow = rows - generator.uniform(0, 1.5) * columns**2 + rough[0] > generator.uniform(-0.4, 1.2)
     levels = grey * light * np.where(shadow & (rows > -0.3), generator.uniform(0.15, 0.5), 1)
     blocked = np.hypot(rows * generator.uniform(0.6, 1), columns) + rough[1] > generator.uniform(1, 1.4)
-    return _levels(np.where(blocked, grey.mean() * generator.uniform(0.03, 0.25), levels)), blocked
+    return to_levels(np.where(blocked, grey.mean() * generator.uniform(0.03, 0.25), levels)), blocked
 
 
+@cache
 def _coordinates(side: int) -> Floats:
-    return np.asarray(np.mgrid[-1 : 1 : side * 1j, -1 : 1 : side * 1j])
+    return np.asarray(np.mgrid[-1 : 1 : side * 1j, -1 : 1 : side * 1j], np.float32)
 
 
 def _blocks(side: int, generator: np.random.Generator) -> Floats:
     """Blocky noise, which gives an outline the corners of machinery."""
     noise = Image.fromarray(generator.normal(0, 0.08, (12, 12)).astype(np.float32))
     return np.asarray(noise.resize((side, side), Image.Resampling.NEAREST).rotate(generator.uniform(-30, 30)))
-
-
-def _levels(values: Floats) -> Bytes:
-    return np.asarray(values.round().clip(0, 255), np.uint8)
 
 
 def retoned(grey: Bytes, generator: np.random.Generator) -> Bytes:
@@ -121,12 +122,20 @@ def retoned(grey: Bytes, generator: np.random.Generator) -> Bytes:
         levels *= generator.uniform(top, 255)
     if generator.random() < 0.2:
         levels += generator.standard_normal(levels.shape, np.float32) * generator.uniform(0, 0.02) * levels
-    return _levels(levels)
+    return to_levels(levels)
+
+
+def degraded(grey: Bytes, generator: np.random.Generator) -> tuple[Bytes, float]:
+    """Sometimes, one of the faults that the robustness table measures. Also gives its strength."""
+    if generator.random() > 0.2:
+        return grey, 0
+    fault, strength = list(DEGRADATIONS.values())[generator.integers(len(DEGRADATIONS))], generator.uniform(0.1, 1)
+    return fault(grey, strength, generator), strength
 
 
 def ruined(grey: Bytes, generator: np.random.Generator) -> Bytes:
     """A frame with nothing left to judge: far out of focus, or an even glow, with or without sensor noise."""
     radius = len(grey) * float(np.exp(generator.uniform(np.log(0.025), np.log(0.3))))
-    levels = _blurred(grey, radius)
+    levels = blurred(grey, radius)
     noise = generator.standard_normal(levels.shape) * generator.choice([0, 1, 3, 12]) * generator.random()
-    return _levels(levels + noise)
+    return to_levels(levels + noise)

@@ -1,19 +1,16 @@
 """What the onboard model trains on, and what it must not see."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from marsight.arrays import Bytes
 from marsight.datasets import five_scenes
 from marsight.datasets.layouts import open_data
-from marsight.datasets.masks import AI4MARS, read_mask
+from marsight.datasets.masks import AI4MARS
+from marsight.datasets.outlines import open_outlines
 from marsight.datasets.sample import Dataset, Sample
 from marsight.datasets.splitting import find_leaks
 from marsight.errors import DataError
-from marsight.progress import Track
-from marsight.runtime.preprocessing import Preprocessing, to_grey
-from marsight.runtime.terrain import resize_codes
 from marsight.vocabulary import SCENES
 
 
@@ -23,14 +20,10 @@ class Corpus:
     scenes: Dataset
     train: tuple[Sample, ...]
     """Each with a mask, a scene, both or neither. A frame with neither still teaches through distillation."""
-
-
-@dataclass(frozen=True)
-class Example:
-    grey: Bytes
-    scene: int | None
-    mask: Bytes | None
-    tracks: Bytes
+    outlines: Mapping[str, Sample] = field(default_factory=dict)
+    """By exposure."""
+    topics: Mapping[str, int] = field(default_factory=dict)
+    """By exposure, NASA's class of a frame in MSL v2.1's train part. MSL v1's classes stay unseen."""
 
 
 def gather(root: Path) -> Corpus:
@@ -46,29 +39,28 @@ def gather(root: Path) -> Corpus:
     if leaks := find_leaks([sample for sample in scenes.samples if sample.sol is not None]):
         raise DataError(f"the splits of {scenes.name} leak: {leaks[0]}")
 
+    outlined: list[Sample] = []
+    topical: list[Sample] = []
     if scenes.name in five_scenes.NAMES:
         held, labelled = five_scenes.held_out(root), five_scenes.training_pool(root)
+        outlined = open_outlines(root).part("train")
+        topical = [sample for dataset in usable if dataset.name == "msl-v2.1" for sample in dataset.part("train")]
     else:
         held = [sample for sample in scenes.samples if sample.split in ("val", "test")]
         labelled = scenes.part("train")
 
-    train = {sample.exposure: sample for sample in labelled}
+    train = {sample.exposure: Sample(sample.path) for sample in (*topical, *outlined)}
+    train |= {sample.exposure: sample for sample in labelled}
     for sample in terrain.part("train"):
         train[sample.exposure] = replace(train.get(sample.exposure, sample), mask=sample.mask)
     held_sols = {sample.sol for sample in held} - {None}
     held_exposures = {sample.exposure for sample in (*held, *terrain.samples) if sample.split != "train"}
     kept = (s for s in train.values() if s.sol not in held_sols and s.exposure not in held_exposures)
-    return Corpus(terrain, scenes, tuple(kept))
-
-
-def load_examples(samples: Sequence[Sample], side: int, track: Track) -> list[Example]:
-    return [_example(sample, side) for sample in track(samples, "Reading frames")]
-
-
-def _example(sample: Sample, side: int) -> Example:
-    return Example(
-        to_grey(sample.read(Preprocessing(side=side)), (side, side)),
-        SCENES.index(sample.label) if sample.label in SCENES else None,
-        resize_codes(read_mask(sample.mask, AI4MARS), (side, side)) if sample.mask else None,
-        five_scenes.track_mask(sample, side),
+    topics = sorted({sample.label or "" for sample in topical})
+    return Corpus(
+        terrain,
+        scenes,
+        tuple(kept),
+        {sample.exposure: sample for sample in outlined},
+        {sample.exposure: topics.index(sample.label or "") for sample in topical},
     )

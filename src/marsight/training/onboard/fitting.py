@@ -9,11 +9,12 @@ import lightning
 import torch
 from lightning.pytorch.loggers import CSVLogger
 from lightning.pytorch.utilities.types import OptimizerLRScheduler
+from timm.optim.muon import Muon
 from torch import Tensor, nn
 from torch.nn import functional
 
 from marsight.files import staged
-from marsight.networks.onboard import IS_TERRAIN, TRACKS, OnboardNetwork
+from marsight.networks.onboard import GROUND, NEAR, TRACKS, OnboardNetwork
 from marsight.progress import Track
 from marsight.training.device import has_bfloat16, lightning_trainer, quiet_lightning, slow_layers_in_float32
 from marsight.training.mask_losses import binary_loss, overlap_loss, terrain_loss
@@ -29,30 +30,37 @@ _WARM_UP = 0.03
 class _Student(lightning.LightningModule):
     """The network, with the heads that only training needs."""
 
-    def __init__(self, recipe: OnboardRecipe, targets: Targets | None, checkpoint: Path) -> None:
+    def __init__(self, recipe: OnboardRecipe, targets: Targets | None, topics: int, checkpoint: Path) -> None:
         super().__init__()
         self.recipe, self.checkpoint = recipe, checkpoint
-        self.network = OnboardNetwork(recipe.backbone, recipe.width, recipe.embedding, pretrained=recipe.pretrained)
-        self.to_scene = nn.Sequential(nn.Dropout(0.2), nn.Linear(recipe.embedding - 1, len(SCENES)))
+        embedding = recipe.learned_embedding
+        self.network = OnboardNetwork(recipe.backbone, recipe.width, embedding, pretrained=recipe.pretrained)
+        self.to_scene = nn.Sequential(nn.Dropout(0.1), nn.Linear(embedding - 1, len(SCENES)))
         self.tracks_to_scene = nn.Linear(1, len(SCENES), bias=False)
         with torch.no_grad():
             self.tracks_to_scene.weight[:, 0] = torch.tensor([0.5 * (scene == "rover_tracks") for scene in SCENES])
-        self.to_frame = nn.Linear(recipe.embedding - 1, targets.frames.shape[1] if targets else 1)
+        self.to_topic = nn.Linear(embedding, topics)
+        self.to_frame = nn.Linear(self.network.summary_width, targets.frames.shape[1] if targets else 1)
         self.to_patches = nn.Conv2d(2 * recipe.width, targets.patches.shape[1] if targets else 1, 1)
 
     def training_step(self, batch: Batch) -> Tensor:
         torch.manual_seed(self.recipe.seed + self.global_step)  # dropout too is the same after resuming
         features = self.network(batch.image.contiguous(memory_format=torch.channels_last))
         logits = functional.interpolate(features.logits.float(), batch.terrain.shape[1:], mode="bilinear").contiguous()
-        pooled, tracks = features.embedding[:, :-1], features.embedding[:, -1:]
+        classes, near, embedding = logits[:, :NEAR], logits[:, NEAR], features.embedding
+        scene = self.to_scene(embedding[:, :-1]) + self.tracks_to_scene(embedding[:, -1:])
         parts = {
-            "terrain": terrain_loss(logits[:, :IS_TERRAIN], batch.terrain),
-            "overlap": overlap_loss(logits[:, :IS_TERRAIN], batch.terrain),
-            "is_terrain": binary_loss(logits[:, IS_TERRAIN], batch.is_terrain)
-            + losses.scene_share_loss(logits[:, IS_TERRAIN], batch.is_terrain, batch.scene),
+            "terrain": terrain_loss(classes, batch.terrain),
+            "overlap": overlap_loss(classes, batch.terrain),
+            "is_terrain": binary_loss(near, batch.near)
+            + losses.scene_share_loss(near, batch.near, batch.scene)
+            + binary_loss(logits[:, GROUND], batch.ground),
+            "hazard_shares": losses.hazard_share_loss(classes, near, batch.terrain, batch.near),
             "tracks": losses.tracks_loss(logits[:, TRACKS], batch.tracks),
-            "scene": losses.scene_loss(self.to_scene(pooled) + self.tracks_to_scene(tracks), batch.scene),
-            "frame_distillation": losses.distillation_loss(self.to_frame(pooled), batch.frame_target),
+            "scene": losses.class_loss(scene, batch.scene),
+            "topic": losses.class_loss(self.to_topic(embedding), batch.topic),
+            "damage": functional.mse_loss(features.damage.float(), batch.damage),
+            "frame_distillation": losses.distillation_loss(self.to_frame(features.summary), batch.frame_target),
             "patch_distillation": losses.distillation_loss(self.to_patches(features.patches), batch.patch_target),
         }
         self.log_dict(parts, batch_size=len(batch.image))
@@ -68,7 +76,7 @@ class _Student(lightning.LightningModule):
             {"params": [p for p in self.parameters() if p.ndim > 1], "weight_decay": self.recipe.weight_decay},
             {"params": [p for p in self.parameters() if p.ndim <= 1], "weight_decay": 0},
         ]
-        optimizer = torch.optim.AdamW(groups, self.recipe.learning_rate, fused=True)
+        optimizer = Muon(groups, self.recipe.learning_rate, nesterov=True)
 
         def rate(step: int) -> float:
             done = (step + 1) / (self.recipe.steps + 1)
@@ -84,7 +92,7 @@ def fit(
     """Train, going on from the checkpoint if it exists. The losses are logged beside it."""
     saved = torch.load(checkpoint, "cpu", weights_only=True) if checkpoint.exists() else None
     torch.manual_seed(recipe.seed)
-    student = _Student(recipe, targets, checkpoint)
+    student = _Student(recipe, targets, batches.topics, checkpoint)
     start = saved["global_step"] if saved else 0
     if saved and start >= recipe.steps:
         student.load_state_dict(saved["state_dict"])

@@ -1,4 +1,4 @@
-"""Find the rover in frames that have a scene but no mask, from the teacher's patches."""
+"""Find the rover in `artifacts` frames, where no label outlines it, from the teacher's patches."""
 
 from collections.abc import Sequence
 
@@ -6,9 +6,8 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from marsight.arrays import Flags
-from marsight.datasets.masks import UNLABELLED
 from marsight.runtime.terrain import resize_codes
-from marsight.training.onboard.corpus import Example
+from marsight.training.onboard.examples import GROUND_SCENES, Example
 from marsight.training.onboard.teacher import Targets
 from marsight.vocabulary import SCENES
 
@@ -17,15 +16,12 @@ _MOST_PATCHES = 200_000
 
 
 def find_hardware(examples: Sequence[Example], targets: Targets) -> Flags:
-    """(examples, rows, columns): the patches of unmasked `artifacts` frames that look like no known ground."""
+    """(examples, rows, columns): the unlabelled patches of `artifacts` frames that look like no known ground."""
     patches = targets.patches.permute(0, 2, 3, 1).numpy()
     suspect, ground = np.zeros((2, *patches.shape[:3]), bool)
     for index, example in enumerate(examples):
-        scene = None if example.scene is None else SCENES[example.scene]
-        if example.mask is not None:
-            ground[index] = resize_codes(example.mask, ground.shape[1:]) != UNLABELLED
-        else:
-            suspect[index], ground[index] = scene == "artifacts", scene in ("rover_tracks", "rocks", "regolith")
+        ground[index] = (resize_codes(example.ground, ground.shape[1:]) == 1) | (example.scene in GROUND_SCENES)
+        suspect[index] = ~ground[index] & (example.scene == SCENES.index("artifacts"))
     if suspect.any() and ground.any():
         known = np.flatnonzero(suspect | ground)
         known = known[:: 1 + len(known) // _MOST_PATCHES]

@@ -6,8 +6,8 @@ from torch.nn import functional
 
 from marsight.datasets.masks import UNLABELLED
 from marsight.training.mask_losses import binary_loss, dice, mean_where
-from marsight.training.onboard.batches import NO_SCENE
-from marsight.vocabulary import SCENES
+from marsight.training.onboard.examples import NO_LABEL
+from marsight.vocabulary import BIG_ROCK, SAND, SCENES
 
 # What a scene tells of a frame that has no mask: the least shares that are not terrain, and that are.
 _LEAST_SHARES = {
@@ -24,9 +24,9 @@ def tracks_loss(logits: Tensor, truth: Tensor) -> Tensor:
     return 3 * binary_loss(logits, truth) + 0.4 * dice(predicted[:, None], (truth == 1)[:, None])
 
 
-def scene_share_loss(logits: Tensor, is_terrain: Tensor, scene: Tensor) -> Tensor:
+def scene_share_loss(logits: Tensor, near: Tensor, scene: Tensor) -> Tensor:
     """For frames with a scene but no mask: push the least and most terrain-like pixels to what the scene implies."""
-    applies = (scene != NO_SCENE) & (is_terrain == UNLABELLED).flatten(1).any(1)
+    applies = (scene != NO_LABEL) & ((near == UNLABELLED).float().mean((1, 2)) > 0.5)
     ranked = logits.flatten(1).sort(1).values
     place = torch.linspace(0, 1, ranked.shape[1], device=ranked.device)
     least = logits.new_tensor([_LEAST_SHARES[name] for name in SCENES])[scene]
@@ -36,9 +36,24 @@ def scene_share_loss(logits: Tensor, is_terrain: Tensor, scene: Tensor) -> Tenso
     return (losses.mean(1) * applies).mean()
 
 
-def scene_loss(logits: Tensor, scene: Tensor) -> Tensor:
-    losses = functional.cross_entropy(logits, scene, ignore_index=NO_SCENE, reduction="none", label_smoothing=0.05)
-    return mean_where(losses, scene != NO_SCENE)
+def hazard_share_loss(logits: Tensor, near_logits: Tensor, terrain: Tensor, near: Tensor) -> Tensor:
+    """The verdict turns on shares as small as 1%, which a loss by pixels hardly feels. So compare logarithms."""
+    hazards = torch.tensor([SAND, BIG_ROCK], device=terrain.device)
+    floors = logits.new_tensor([0.025, 0.005])  # half the shares at which a frame is reported
+    counted = ((near == 1) & (terrain != UNLABELLED))[:, None]
+
+    def log_shares(hazard: Tensor, weight: Tensor) -> Tensor:
+        return ((hazard * weight).sum((2, 3)) / weight.sum((2, 3)).clamp(min=1) + floors).log()
+
+    truth = log_shares(terrain[:, None] == hazards[:, None, None], counted)
+    predicted = log_shares((2 * logits).softmax(1)[:, hazards], (2 * near_logits).sigmoid()[:, None])
+    applies = (near != UNLABELLED).all((1, 2)) & (counted.float().mean((1, 2, 3)) > 0.1)
+    return mean_where(functional.smooth_l1_loss(predicted, truth, reduction="none", beta=0.5).sum(1), applies)
+
+
+def class_loss(logits: Tensor, label: Tensor) -> Tensor:
+    losses = functional.cross_entropy(logits, label, ignore_index=NO_LABEL, reduction="none", label_smoothing=0.05)
+    return mean_where(losses, label != NO_LABEL)
 
 
 def distillation_loss(student: Tensor, teacher: Tensor) -> Tensor:

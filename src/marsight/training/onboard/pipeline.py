@@ -11,17 +11,19 @@ import numpy as np
 
 from marsight.errors import ModelError
 from marsight.evaluation import Evaluation, evaluate_set
-from marsight.networks.onboard import Deployed, OnboardNetwork
+from marsight.evaluation.robustness import evaluate_degraded
 from marsight.progress import Track, silent
 from marsight.runtime.area import Limits
 from marsight.runtime.folder import ModelParts, check_free, write_parts
 from marsight.runtime.model import Model
 from marsight.runtime.preprocessing import Preprocessing
 from marsight.training.card import versions, with_card
-from marsight.training.export import to_int8, to_onnx, with_rounded_weights
+from marsight.training.compression import losses
 from marsight.training.onboard.batches import Batches
-from marsight.training.onboard.corpus import Corpus, gather, load_examples
+from marsight.training.onboard.corpus import Corpus, gather
+from marsight.training.onboard.examples import load_examples
 from marsight.training.onboard.fitting import fit
+from marsight.training.onboard.packing import to_graphs
 from marsight.training.onboard.recipe import OnboardRecipe
 from marsight.training.onboard.teacher import teacher_targets
 from marsight.training.onboard.thresholds import choose_terrain_settings
@@ -30,7 +32,6 @@ from marsight.training.workspace import open_workspace
 from marsight.vocabulary import SCENES
 
 _PATCH_COMPONENTS = 64
-_CALIBRATION_PICTURES = 128
 _BATCH_NORM_STEPS = 200
 
 
@@ -60,7 +61,7 @@ def train(
     corpus = gather(Path(data))
     work = open_workspace(folder, settings, corpus.train, resume=resume)
 
-    examples = load_examples(corpus.train, settings.sides[-1], track)
+    examples = load_examples(corpus, settings.sides[-1], track)
     pictures = [example.grey for example in examples]
     targets = None
     if settings.teacher:
@@ -68,12 +69,10 @@ def train(
     batches = Batches(examples, targets, settings)
     network = fit(batches, targets, settings, work / "last.ckpt", track)
     last_steps = track(range(settings.steps)[-_BATCH_NORM_STEPS:], "Quantizing")
-    rounded = export(with_rounded_weights(network, (batches.at(step).image for step in last_steps)))
-    graph = export(network)
+    graph, small = to_graphs(network, settings, pictures, (batches.at(step).image for step in last_steps), track)
 
-    chosen = np.random.default_rng(settings.seed).permutation(len(pictures))[:_CALIBRATION_PICTURES]
-    bare = ModelParts(folder.name, graph, Preprocessing(side=settings.sides[-1]), None, None, None)
-    int8 = _with_heads(replace(bare, graph=to_int8(rounded, [pictures[i] for i in chosen])), corpus, settings, track)
+    preprocessing = Preprocessing(side=settings.sides[-1], panorama_side=settings.panorama_side)
+    int8 = _with_heads(ModelParts(folder.name, small, preprocessing, None, None, None), corpus, settings, track)
     # The same heads on both graphs, so that the comparison shows the cost of quantizing and nothing else.
     float32 = replace(int8, graph=graph, provenance=int8.provenance | {"precision": "float32"})
     comparisons = {
@@ -85,17 +84,20 @@ def train(
     shutil.rmtree(work / "float", ignore_errors=True)
     write_parts(_with_card(float32, comparisons), work / "float")
     _refuse_costly_quantization(comparisons, settings.max_int8_loss, work / "float")
-    model = Model(_with_card(int8, comparisons))
+    degraded = {
+        (dataset.name, split): evaluate_degraded(dataset, Model(int8), split, track)
+        for dataset, split in [
+            (corpus.terrain, "val"),
+            *((d, d.held_out_split) for d in (corpus.terrain, corpus.scenes)),
+        ]
+    }
+    model = Model(_with_card(int8, comparisons, degraded=degraded))
     model.save(folder)
     return model
 
 
-def export(network: OnboardNetwork) -> bytes:
-    return to_onnx(Deployed(network), (1, 256, 320), ["embedding", "terrain"], any_size=True)
-
-
-def _with_card(parts: ModelParts, comparisons: Mapping[tuple[str, str], Comparison]) -> ModelParts:
-    return with_card(parts, "onboard", {key: comparison._asdict() for key, comparison in comparisons.items()})
+def _with_card(parts: ModelParts, comparisons: Mapping[tuple[str, str], Comparison], **more: object) -> ModelParts:
+    return with_card(parts, "onboard", {key: columns._asdict() for key, columns in comparisons.items()}, **more)
 
 
 def _cache() -> Path:
@@ -105,9 +107,13 @@ def _cache() -> Path:
 def _with_heads(bare: ModelParts, corpus: Corpus, recipe: OnboardRecipe, track: Track) -> ModelParts:
     model, limits = Model(bare), Limits()
     labelled = [sample for sample in corpus.train if sample.label in SCENES]
+    # The trained entries are a minor part of the embedding, and the last alone carries the evidence of tracks.
+    gains = np.ones((4, recipe.embedding))
+    gains[:, -recipe.learned_embedding :] = [[3], [3], [10], [10]]
+    gains[::2, -1] *= 4
     return replace(
         bare,
-        scene=fit_scene_head(model, SCENES, labelled, corpus.scenes.part("val"), track),
+        scene=fit_scene_head(model, SCENES, labelled, corpus.scenes.part("val"), track, even=True, gains=list(gains)),
         terrain=choose_terrain_settings(model, corpus.terrain.part("val"), limits, recipe.max_missed, track),
         area=limits,
         provenance={
@@ -118,6 +124,8 @@ def _with_heads(bare: ModelParts, corpus: Corpus, recipe: OnboardRecipe, track: 
                 "scene_set": corpus.scenes.name,
                 "frames": len(corpus.train),
                 "with_mask": sum(sample.mask is not None for sample in corpus.train),
+                "with_outlines": sum(sample.exposure in corpus.outlines for sample in corpus.train),
+                "with_topic": sum(sample.exposure in corpus.topics for sample in corpus.train),
                 "with_scene": len(labelled),
             },
             "versions": versions(),
@@ -125,23 +133,12 @@ def _with_heads(bare: ModelParts, corpus: Corpus, recipe: OnboardRecipe, track: 
     )
 
 
-def _headline(evaluation: Evaluation) -> dict[str, float]:
-    figures = {
-        "mIoU": evaluation.terrain and evaluation.terrain.miou,
-        "area accuracy": evaluation.area and evaluation.area.accuracy,
-        "scene accuracy": evaluation.scene and evaluation.scene.accuracy,
-    }
-    return {name: value for name, value in figures.items() if isinstance(value, float)}
-
-
 def _refuse_costly_quantization(
     comparisons: Mapping[tuple[str, str], Comparison], most: float, float_model: Path
 ) -> None:
     for (name, split), comparison in comparisons.items():
-        before, after = _headline(comparison.float32), _headline(comparison.int8)
-        for figure in before if split == "val" else ():
-            if before[figure] - after[figure] > most:
-                raise ModelError(
-                    f"int8 takes {name}'s {figure} from {before[figure]:.3f} to {after[figure]:.3f}, more than "
-                    f"max_int8_loss ({most}). Use the float model in {float_model}, or raise the limit and resume"
-                )
+        if split == "val" and (faults := losses(*comparison, most)):
+            raise ModelError(
+                f"under int8, {name}'s {faults[0]}, which max_int8_loss ({most}) does not allow. "
+                f"Use the float model in {float_model}, or raise the limit and resume"
+            )

@@ -12,8 +12,11 @@ class LossWeights(Settings):
     terrain: NonNegativeFloat
     overlap: NonNegativeFloat
     is_terrain: NonNegativeFloat
+    hazard_shares: NonNegativeFloat
     tracks: NonNegativeFloat
     scene: NonNegativeFloat
+    topic: NonNegativeFloat
+    damage: NonNegativeFloat
     frame_distillation: NonNegativeFloat
     patch_distillation: NonNegativeFloat
 
@@ -22,14 +25,15 @@ class OnboardRecipe(Recipe):
     """The keys are explained in recipes/onboard.yaml."""
 
     task = "onboard"
-    free_keys: ClassVar[set[str]] = {"checkpoint_every", "max_missed", "max_int8_loss"}
+    free_keys: ClassVar[set[str]] = {"checkpoint_every", "max_missed", "max_int8_loss", "panorama_side"}
 
     backbone: str
     pretrained: bool
     teacher: str | None
     width: PositiveInt
-    embedding: Annotated[int, Field(ge=2)]
+    embedding: Annotated[int, Field(ge=4, le=1024)]
     sides: Annotated[tuple[Side, ...], Field(min_length=1)]
+    panorama_side: Side
     steps: PositiveInt
     batch: Annotated[int, Field(ge=2)]
     learning_rate: PositiveFloat
@@ -39,3 +43,8 @@ class OnboardRecipe(Recipe):
     max_missed: Annotated[float, Field(ge=0, le=1)]
     max_int8_loss: NonNegativeFloat
     seed: NonNegativeInt
+
+    @property
+    def learned_embedding(self) -> int:
+        """The part of the embedding that is trained. The rest is the frozen encoder's."""
+        return max(3, self.embedding // 6)

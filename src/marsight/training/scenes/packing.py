@@ -17,7 +17,7 @@ from marsight.runtime.model import Model
 from marsight.runtime.scene import References, SceneHead
 from marsight.training.card import versions, with_card
 from marsight.training.export import to_onnx
-from marsight.training.scene_head import calibrated, choose_references
+from marsight.training.scene_head import calibrated, choose_references, remembering
 from marsight.training.scenes.recipe import SceneRecipe
 
 
@@ -49,9 +49,9 @@ class Encoder:
         dataset, classes = self.dataset, scene_classes(self.dataset)
         weights, bias = (values.detach().cpu().numpy().copy() for values in (network.head.weight, network.head.bias))
         labels = [classes.index(sample.label or "") for sample in dataset.part("val")]
-        head = calibrated(
-            SceneHead(classes, weights, bias, 1, self.references), self.held_out["val"], labels, offsets=False
-        )
+        val = References(self.held_out["val"], np.array(labels))
+        head = calibrated(SceneHead(classes, weights, bias), val, offsets=False)
+        head = remembering(head, self.references, val.embeddings)
         scores = {
             split: Evaluation(name, split, len(rows), score_head(head, rows, dataset.part(split)), None, None, {})
             for split, rows in self.held_out.items()

@@ -1,0 +1,60 @@
+"""A panorama goes through the network in overlapping tiles, so that memory does not grow with its length."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from marsight.arrays import Bytes, Floats
+from marsight.runtime.preprocessing import STRIDE
+
+_TILE, _OVERLAP = 640, 128
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """What a graph gives for one picture. Each is None if the graph lacks it."""
+
+    embedding: Floats | None = None
+    terrain: Floats | None = None
+    area: Floats | None = None
+    """Logits of safe, report and dangerous, from a network that judges the area itself."""
+    cells: Floats | None = None
+    """(embedding, rows, columns): what each part of the picture adds to the embedding."""
+    damage: Floats | None = None
+    """(1,): how degraded the picture is, from 0 to 1."""
+
+    @property
+    def strength_of_damage(self) -> float:
+        return 0 if self.damage is None else float(self.damage[0].clip(0, 1))
+
+
+def run_in_tiles(run: Callable[[Bytes], Outputs], grey: Bytes) -> Outputs:
+    """Maps fade from one tile into the next, which leaves no seam. Vectors are the tiles' mean."""
+    axis = int(grey.shape[1] > grey.shape[0])
+    length = grey.shape[axis]
+    size = max(_TILE, grey.shape[1 - axis])
+    if length <= size + _OVERLAP:
+        return run(grey)
+    count = -(-(length - _OVERLAP) // (size - _OVERLAP))
+    size = -(-(length + (count - 1) * _OVERLAP) // (count * STRIDE)) * STRIDE
+    starts = (np.linspace(0, length - size, count) // STRIDE).astype(int) * STRIDE
+    edge = np.minimum(np.arange(size) + 0.5, size - 0.5 - np.arange(size))
+    fade = np.minimum(edge, _OVERLAP).astype(np.float32) ** 2
+    total = np.zeros(length, np.float32)
+    for start in starts:
+        total[start : start + size] += fade
+
+    sums: dict[str, Floats] = {}
+    for start in starts:
+        share = fade / total[start : start + size]
+        for name, values in vars(run(grey.take(range(start, start + size), axis))).items():
+            if values is not None and values.ndim == 1:
+                sums[name] = sums.get(name, 0) + values / count
+            elif values is not None:
+                step = size // values.shape[1 + axis]
+                if name not in sums:
+                    sums[name] = np.zeros((len(values), *(side // step for side in grey.shape)), np.float32)
+                part = np.moveaxis(sums[name], 1 + axis, -1)[..., start // step : (start + size) // step]
+                part += np.moveaxis(values, 1 + axis, -1) * share[step // 2 :: step]
+    return Outputs(**sums)
