@@ -34,10 +34,10 @@ def seconds(command):
     return time.perf_counter() - start
 
 
-def linked(paths, folder):
+def linked(paths, folder, *, numbered=True):
     folder.mkdir()
     for index, path in enumerate(map(Path, paths)):
-        (folder / f"{index:05d}_{path.name}").symlink_to(path)
+        (folder / (f"{index:05d}_{path.name}" if numbered else path.name)).symlink_to(path)
     return folder
 
 
@@ -52,7 +52,8 @@ def main():
             for kind, count in ((small, 10), (small, 10_000), (large, 500))
         }
         if options.data:
-            jobs["The mixed products: PDS, PNG, mosaics"] = options.data / "products"
+            mixed = [path.resolve() for path in sorted(options.data.glob("products/*/*")) if path.suffix != ".VIC"]
+            jobs["The mixed products: PDS, PNG, mosaics"] = linked(mixed, Path(scratch, "mixed"), numbered=False)
             jobs["MarsScapes panoramas"] = options.data / "marsscapes" / "images"
         for name, folder in jobs.items():
             with_out = peak_and_seconds([*analyze, folder, "--out", Path(scratch, "out")])

@@ -13,7 +13,7 @@ def main():
     marsight, shared = [sys.executable, "-m", "marsight"], ["--model", options.model, "--threads", options.threads]
     small, _, large = KINDS
     print(f"{machine()}\n\n| Input | analyze | index | Its throughput | Again, unchanged |\n|---|---|---|---|---|")
-    for kind, count in ((small, 10), (small, 10_000), (small, 40_000), (large, 5_000)):
+    for kind, count in ((small, 10), (small, 5_000), (small, 20_000), (large, 3_000)):
         with tempfile.TemporaryDirectory() as scratch:
             folder = linked(files(kind, count, options.data, scratch), Path(scratch, "images"))
             _, plain = measure([*marsight, "analyze", folder, "--format", "jsonl", *shared])

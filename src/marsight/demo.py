@@ -30,8 +30,8 @@ def _noise(generator: np.random.Generator, metres: float, stretch: float = 1) ->
 
 
 def _gravel(generator: np.random.Generator) -> Ground:
-    stones = np.sqrt(np.maximum(_noise(generator, 0.09) - 2.2, 0))
-    height = 0.03 * _noise(generator, 4) + 0.001 * _noise(generator, 0.04) + 0.025 * stones
+    stones = np.sqrt(np.maximum(_noise(generator, 0.13) - 0.9, 0))
+    height = 0.03 * _noise(generator, 4) + 0.001 * _noise(generator, 0.04) + 0.009 * stones
     return height, 0.6 + 0.02 * _noise(generator, 0.05) + 0.015 * _noise(generator, 1.5) - 0.1 * stones
 
 
@@ -88,7 +88,7 @@ def _photograph(ground: Ground, pitch: float, generator: np.random.Generator) ->
 
 
 _SCENES: dict[str, tuple[Callable[[np.random.Generator], Ground], float]] = {
-    "gravel": (_gravel, 0.33),
+    "gravel": (_gravel, 0.62),
     "pavement": (_pavement, 0.36),
     "dunes": (_dunes, 0.34),
     "boulders": (_boulders, 0.3),

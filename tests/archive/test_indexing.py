@@ -15,6 +15,7 @@ import pytest
 import marsight
 from marsight import ArchiveError
 from marsight.archive import catalog, indexing, store
+from marsight.archive.labels import Labels
 from marsight.archive.rows import RESULT_COLUMNS
 from tests import fakes
 
@@ -199,3 +200,24 @@ def test_an_archive_of_only_failures_can_be_searched(tmp_path):
     with marsight.open_archive(tmp_path / "archive") as archive:
         assert archive.like(np.zeros((99, 99))) == archive.downlink(10**6) == []
         assert len(archive.find(verdict="failed")) == 1
+
+
+def test_a_damaged_catalog_is_named_and_rebuilt_once_removed(tmp_path, files, model, command):
+    index(tmp_path)
+    cache = tmp_path / "archive" / "_marsight" / "catalog-1.sqlite"
+    cache.write_bytes(b"x" * 5000)
+    assert f"{cache}: file is not a database; remove it" in command("search", tmp_path / "archive").err
+    cache.unlink()
+    assert_up_to_date(tmp_path, model)
+
+
+def test_images_that_move_leave_no_dead_rows_and_keep_their_labels(tmp_path, model):
+    twins = [fakes.save(tmp_path / "before" / name / "x.png", fakes.ground(), compress_level=0) for name in "ab"]
+    marsight.index(tmp_path / "before", tmp_path / "archive")
+    labels = Labels(store.Store(tmp_path / "archive"))
+    labels.set(str(twins[1]), "vein")
+    (tmp_path / "before").rename(tmp_path / "images")
+    assert index(tmp_path) == (2, 0, 0, 2, 0)
+    assert labels.current() == {str(tmp_path / "images" / "b" / "x.png"): "vein"}
+    shutil.copytree(tmp_path / "images", tmp_path / "copy")
+    assert marsight.index(tmp_path / "copy", tmp_path / "archive").removed == 0

@@ -65,7 +65,10 @@ def test_filters_combine_in_any_spelling(archive):
 
 
 def test_a_wrong_filter_is_named_and_text_is_never_a_query(archive):
-    assert archive.find(camera="' or 1=1 --") == archive.find(camera="%") == []
+    assert len(archive.find(camera="Navcam")) == 1
+    for text in ("' or 1=1 --", "%"):
+        with pytest.raises(ArchiveError, match="there is MAST_LEFT, NAV_LEFT_B"):
+            archive.find(camera=text)
     for filters, message in (({"scene": "rokcs"}, "choose from"), ({"first_sol": 5, "last_sol": 2}, "backwards")):
         with pytest.raises(ArchiveError, match=message):
             archive.find(**filters)

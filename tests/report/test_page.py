@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from playwright.sync_api import expect
 
 import marsight
 from marsight.report.page import page_writer, picture_side
@@ -76,7 +77,7 @@ def test_the_overlay_covers_the_terrain_and_follows_the_legend(visit, report, mo
 
 def test_five_thousand_frames_are_paged_and_filtered(visit, model, scenes, tmp_path):
     (analysis,) = model.map(lambda analysis: analysis, scenes["boulders"])
-    frame = analysis.result.to_dict() | page_pictures(analysis, picture_side(5000))
+    frame = analysis.result.to_dict() | page_pictures(analysis, model.parts.scene, picture_side(5000))
     with page_writer(tmp_path / "report.html", model, "large") as add:
         for sol in range(5000):
             add(frame | {"path": fakes.mastcam_name(sol), "sol": sol})
@@ -86,3 +87,14 @@ def test_five_thousand_frames_are_paged_and_filtered(visit, model, scenes, tmp_p
     assert names(page) == [f"{sol:04d}" for sol in range(48, 96)]
     page.fill("#first-sol", "4998")
     assert names(page) == ["4998", "4999"]
+
+
+def test_the_evidence_map_takes_the_overlays_place(model, scenes, tmp_path, visit):
+    page = visit(marsight.write_results(model, scenes["boulders"], tmp_path))
+    expect(page.locator("canvas.evidence")).to_have_count(0)
+    page.check("#evidence")
+    expect(page.locator("article canvas")).to_have_class(["evidence"])
+    levels = "c => [...c.getContext('2d').getImageData(0, 0, c.width, c.height).data.filter((_, at) => at % 4 == 0)]"
+    expect(page.locator("canvas.evidence")).to_have_attribute("width", "384")
+    found = page.locator("canvas.evidence").evaluate(levels)
+    assert min(found) < 20 and max(found) > 200

@@ -57,6 +57,8 @@ def test_label_undo_kill_adapt_and_export(browser, folder, command):
         expect(page.locator("article canvas")).to_have_count(8)
         shown = [float(text.split(", ")[1].split("%")[0]) for text in page.locator(".scene").all_inner_texts()]
         assert shown == sorted(shown)
+        page.click("#undo")
+        assert page.evaluate("document.activeElement.id") != "undo"  # or Enter would undo again
         page.select_option("[name=order]", "sol")
         expect(page.locator("article .name")).to_have_text([path.name for path in sorted(folder.glob("images/*/*"))])
         name_a_class(page, MARKUP), name_a_class(page, "=columns")
@@ -134,3 +136,15 @@ def test_a_class_keeps_its_first_spelling_and_undo_brings_back_the_last_label(fo
     assert [labels.set("a", " Light veins "), labels.set("b", "light_VEINS")] == ["Light veins"] * 2
     labels.set("a", "plain")
     assert (labels.undo(), labels.current()) == ("a", {"a": "Light veins", "b": "Light veins"})
+
+
+def test_the_versions_of_an_exposure_share_one_label_and_a_lost_image_is_named(client, folder):
+    first = client.get("/frames", params={"order": "sol"}).json()["frames"][0]
+    client.put(f"/frames/{first['id']}/label", json={"name": "old"})
+    fakes.save(folder / "images" / fakes.mastcam_name(1, 0, "C"), fakes.pattern(0, 10, (200, 200)))
+    marsight.index(folder / "images", folder / "archive")
+    (larger,) = client.get("/frames", params={"order": "sol", "labelled": True}).json()["frames"]
+    assert larger["id"] != first["id"] and larger["label"] == "old"
+    assert client.put(f"/frames/{larger['id']}/label", json={"name": "new"}).json()["classes"] == [["new", 1]]
+    os.remove(larger["path"])
+    assert "no such file" in client.get(f"/frames/{larger['id']}/pictures").json()["unseen"]

@@ -103,5 +103,5 @@ def test_a_folder_of_format_3_gives_the_answers_it_gave():
     rows, wide, far = model.analyze([fakes.pattern(0, 1), fakes.pattern(1, 1, (128, 400)), strange])
     assert (rows.scene, rows.sure, rows.area) == ("rows", True, "safe")
     assert (wide.scene, wide.ground) == ("columns", 0)  # by its plane for ground at any distance
-    assert (far.scene, far.sure, far.area) == ("rows", False, "unknown")
+    assert (far.scene, far.sure, far.area) == ("rows", False, "report")
     assert far.reason.startswith("The frame is unlike any")  # by its guard's landmarks

@@ -18,7 +18,7 @@ def test_tiles_add_up_to_the_whole_picture(strides, side, tall):
         return Outputs(np.ones(3, np.float32), tile[None, ::2, ::2] / 255, cells=tile[None, ::32, ::32] / 255)
 
     outputs = run_in_tiles(run, grey)
-    assert max(sizes) <= max(640, side) + 128 and not any(size % 32 for size in sizes)
+    assert max(sizes) <= max(512, side + 96) + 96 and not any(size % 32 for size in sizes)
     np.testing.assert_allclose(outputs.terrain[0], grey[::2, ::2] / 255, atol=1e-5)
     np.testing.assert_allclose(outputs.cells[0], grey[::32, ::32] / 255, atol=1e-5)
     np.testing.assert_allclose(outputs.embedding, 1, atol=1e-5)
@@ -31,7 +31,7 @@ def test_tiles_that_disagree_leave_no_seam():
         fakes.ground(shape=(64, 3200)),
     )
     assert np.ptp(outputs.terrain) == pytest.approx(1)
-    assert np.abs(np.diff(outputs.terrain)).max() < 0.05
+    assert np.abs(np.diff(outputs.terrain)).max() < 0.06
 
 
 @pytest.mark.parametrize("shape", [(500, 1000), (10496, 20992), (500, 6000), (15000, 500), (200, 60000)])

@@ -50,7 +50,7 @@ def test_a_model_away_from_its_data_asks_for_frames_and_unlabelled_ones_do(folde
         fakes.save(tmp_path / "loose" / f"{seed}.png", fakes.pattern(seed % 3, seed))
     assert (
         "Scenes that are as in float32"
-        in marsight.export(tmp_path / "moved", tmp_path / "small", tmp_path / "loose").parts.card
+        in marsight.export(tmp_path / "moved", tmp_path / "small", tmp_path / "loose", max_loss=0.2).parts.card
     )
 
 

@@ -2,11 +2,12 @@ import pytest
 
 from marsight import ModelError
 from marsight.training.areas.recipe import AreaRecipe
+from marsight.training.head.recipe import HeadRecipe
 from marsight.training.onboard.recipe import OnboardRecipe
 from marsight.training.recipe import RECIPES, read_recipe
 from marsight.training.scenes.recipe import SceneRecipe
 
-KINDS = {kind.task: kind for kind in (OnboardRecipe, SceneRecipe, AreaRecipe)}
+KINDS = {kind.task: kind for kind in (HeadRecipe, OnboardRecipe, SceneRecipe, AreaRecipe)}
 
 
 def load(recipe):

@@ -7,7 +7,7 @@ import sqlite3
 import tempfile
 import time
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
@@ -89,8 +89,17 @@ class Catalog:
                 self._file = Path(self._spare, self._file.name)
         self._database = sqlite3.connect(self._file, timeout=600, check_same_thread=False)
         self._database.row_factory = sqlite3.Row
-        self._database.executescript(_TABLES)
+        with self._faults_named():
+            self._database.executescript(_TABLES)
         self._seen: object = None
+
+    @contextmanager
+    def _faults_named(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            damaged = not isinstance(error, sqlite3.OperationalError)
+            raise ArchiveError(f"{self._file}: {error}{'; remove it, and it is rebuilt' if damaged else ''}") from error
 
     def close(self) -> None:
         self._database.close()
@@ -110,9 +119,10 @@ class Catalog:
 
     def refresh(self, track: Track = silent) -> None:
         folder_changed = self._store.folder.stat().st_mtime_ns
-        stale = self._stale(self._database) if folder_changed != self._seen else {}
+        with self._faults_named():
+            stale = self._stale(self._database) if folder_changed != self._seen else {}
         for number, stamp in track(stale.items(), "Cataloguing"):
-            with self._database:
+            with self._faults_named(), self._database:
                 self._copy(number, stamp)
         if folder_changed != self._seen:
             vars(self).pop("codes", None)
@@ -185,6 +195,8 @@ class Catalog:
         """`columns` is ours. What users type reaches the query only as values."""
         values = self._values(filters)
         conditions = [_CONDITIONS[name] for name in values]
+        if order == "least sure" and self._spans_many(filters):  # a plus keeps SQLite from sorting all of the range
+            conditions = [f"+{condition}" if condition.startswith("sol") else condition for condition in conditions]
         source = "frames"
         if among is not None:
             source, values = (
@@ -194,8 +206,13 @@ class Catalog:
         if "direction" in columns:
             source += " cross join directions using (place)"
         query = f"select {columns} from {source} where {' and '.join(conditions) or 1}"
-        with closing(self._database.execute(f"{query} order by {_ORDERS[order]}" if order else query, values)) as rows:
+        query += f" order by {_ORDERS[order]}" if order else ""
+        with self._faults_named(), closing(self._database.execute(query, values)) as rows:
             yield from rows
+
+    def _spans_many(self, filters: Filters) -> bool:
+        query = "select 1 from frames where sol between coalesce(?, 0) and coalesce(?, 1e18) limit 1 offset 2000"
+        return bool(self._database.execute(query, (filters.first_sol, filters.last_sol)).fetchall())
 
     def by_id(self, frame: int) -> sqlite3.Row | None:
         found: sqlite3.Row | None = self._database.execute("select * from frames where id = ?", (frame,)).fetchone()
@@ -221,7 +238,13 @@ class Catalog:
         if max(values.get("min_confidence", 0), values.get("max_confidence", 0)) > 1:
             raise ArchiveError("a confidence is from 0 to 1, such as 0.9")
         if filters.camera is not None:
-            values["camera"] = class_key(filters.camera).upper()
+            cameras, typed = list(self.kinds["camera"]), class_key(filters.camera).upper()
+            starts = [s for s in (typed, typed.removesuffix("CAM")) if any(c.upper().startswith(s) for c in cameras)]
+            if not starts:
+                raise ArchiveError(
+                    f'no frame is from the camera "{filters.camera}"; there is {", ".join(cameras) or "none"}'
+                )
+            values["camera"] = starts[-1] or typed
         if filters.verdict is not None:
             values["verdict"] = spelled(filters.verdict, get_args(Verdict), "verdict")
         return values

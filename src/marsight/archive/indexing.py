@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from marsight.archive.catalog import Catalog
+from marsight.archive.labels import Labels
 from marsight.archive.listing import Work, checked_roots, compare
 from marsight.archive.rows import read_rows
 from marsight.archive.store import PART_ROWS, Store, fingerprint
@@ -55,7 +56,10 @@ def index(
     asked = None if model is None else (model if isinstance(model, Model) else load(model)).parts
     with store.locked(wait=True, track=track):
         parts = _settle_model(store, asked, rescore, track)
-        with compare(store, roots) as work:
+        labels = Labels(store)
+        with compare(store, roots, labels.current()) as work:
+            for old, now in work.moved.items():
+                labels.follow(old, now)
             writer = _Writer(store)
             for number, ids in work.removed.items():
                 writer.remove(number, ids)

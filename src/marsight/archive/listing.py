@@ -2,23 +2,30 @@
 
 import os
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import Any
 
 import duckdb
 import pyarrow as pa
 
-from marsight.archive.rows import digest, file_of
+from marsight.archive.rows import as_text, digest, file_of
 from marsight.archive.store import Store
 from marsight.errors import ArchiveError
 from marsight.products import find_products
 from marsight.products.discovery import is_raster, product_files
 
 _BATCH = 4096
+# With the new files of the same name and size, one of which it may have become.
+_NOT_LISTED = """
+    select known.*, namesakes from known anti join listed using (id)
+    left join (select name, bytes, list(file) as namesakes from fresh where part is null group by all) as arrivals
+    on parse_filename(path) = name and known.bytes = arrivals.bytes
+"""
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,8 @@ class Work:
     to_read: int
     removed: dict[int, list[int]]
     """The ids of rows whose file has gone, by part."""
+    moved: dict[str, str]
+    """For those of them that had a label: where the file is now."""
 
     def files(self, size: int) -> Iterator[list[dict[str, Any]]]:
         """Each has its `file`, `id`, `bytes` and `stamp`, and the `part` of its old row if it has one."""
@@ -43,21 +52,25 @@ def _rows(database: duckdb.DuckDBPyConnection, query: str, size: int) -> Iterato
 
 
 @contextmanager
-def compare(store: Store, roots: Sequence[str]) -> Iterator[Work]:
+def compare(store: Store, roots: Sequence[str], labelled: Container[str]) -> Iterator[Work]:
     settings: dict[str, Any] = {"threads": 1, "memory_limit": "200MB", "autoinstall_known_extensions": False}
     with (
         tempfile.TemporaryDirectory() as spill,
         duckdb.connect(config=settings | {"temp_directory": spill}) as database,
     ):
         database.execute("set enable_progress_bar = false")
-        database.execute("create table listed (file blob, id bigint, bytes bigint, stamp bigint, turn bigint)")
-        database.execute("create table known (id bigint, stamp bigint, path text, path_bytes blob, part int)")
+        database.execute(
+            "create table listed (file blob, name text, id bigint, bytes bigint, stamp bigint, turn bigint)"
+        )
+        database.execute(
+            "create table known (id bigint, stamp bigint, bytes bigint, path text, path_bytes blob, part int)"
+        )
         entries = enumerate(_entries(roots))
         while chunk := [entry | {"turn": turn} for turn, entry in islice(entries, _BATCH)]:
             database.from_arrow(pa.Table.from_pylist(chunk)).insert_into("listed")
         for number, path in store.parts().items():
             with store.opened(path) as part:
-                known = part.read(["id", "stamp", "path", "path_bytes"], use_threads=False)
+                known = part.read(["id", "stamp", "bytes", "path", "path_bytes"], use_threads=False)
             database.from_arrow(known).project(f"*, {number}").insert_into("known")
         database.execute("delete from listed where turn not in (select min(turn) from listed group by id)")
         database.execute(
@@ -67,12 +80,14 @@ def compare(store: Store, roots: Sequence[str]) -> Iterator[Work]:
         removed: dict[int, list[int]] = {}
         folders = tuple(os.path.join(root, "") for root in roots if os.path.isdir(root))
         beside = {os.path.dirname(root) for root in roots if not os.path.isdir(root)}
-        for batch in _rows(database, "from known anti join listed using (id)", _BATCH):
-            for row in batch:
-                if _has_gone(file_of(row), folders, beside):
-                    removed.setdefault(row["part"], []).append(row["id"])
+        moved = {}
+        for row in chain.from_iterable(_rows(database, _NOT_LISTED, _BATCH)):
+            if _has_gone(file := file_of(row), folders, beside, arrived=bool(row["namesakes"])):
+                removed.setdefault(row["part"], []).append(row["id"])
+                if file in labelled and row["namesakes"]:
+                    moved[file] = max(map(os.fsdecode, row["namesakes"]), key=partial(_shared_ending, file))
         listed, to_read = (len(database.table(name)) for name in ("listed", "fresh"))
-        yield Work(database, listed, to_read, removed)
+        yield Work(database, listed, to_read, removed, moved)
 
 
 def checked_roots(paths: Sequence[str | os.PathLike[str]]) -> list[str]:
@@ -93,14 +108,19 @@ def _entries(roots: Sequence[str]) -> Iterator[dict[str, Any]]:
         except OSError:
             states = []  # reading it gives a row with the cause
         stamp = digest(repr([(state.st_size, state.st_mtime_ns, state.st_ctime_ns) for state in states]).encode())
-        name = os.fsencode(file)
-        yield {"file": name, "id": digest(name), "bytes": sum(state.st_size for state in states), "stamp": stamp}
+        raw, size = os.fsencode(file), sum(state.st_size for state in states)
+        yield {"file": raw, "name": as_text(os.path.basename(file)), "id": digest(raw), "bytes": size, "stamp": stamp}
 
 
-def _has_gone(file: str, folders: tuple[str, ...], beside: set[str]) -> bool:
-    """Of a file that was not listed: only if this run looked where it was, and was not kept out."""
+def _shared_ending(one: str, other: str) -> int:
+    pairs = zip(reversed(Path(one).parts), reversed(Path(other).parts), strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+
+def _has_gone(file: str, folders: tuple[str, ...], beside: set[str], *, arrived: bool) -> bool:
+    """Of a file that was not listed: only if this run looked where it was, or found its like elsewhere."""
     walked = file.startswith(folders)
-    if not walked and os.path.dirname(file) not in beside:
+    if not (walked or arrived or os.path.dirname(file) in beside):
         return False
     try:
         os.lstat(file)

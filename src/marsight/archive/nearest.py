@@ -3,13 +3,12 @@
 from collections.abc import Iterable
 from sqlite3 import Row
 
-import faiss
 import numpy as np
 
 from marsight.archive.catalog import Catalog, Filters
 from marsight.arrays import Bytes, Counts, Floats
 
-_CANDIDATES = 4096
+_CANDIDATES = 768
 
 
 def directions_in(rows: Iterable[Row], width: int) -> Floats:
@@ -17,7 +16,7 @@ def directions_in(rows: Iterable[Row], width: int) -> Floats:
 
 
 def nearest(catalog: Catalog, embedding: Floats, filters: Filters, wanted: int) -> list[tuple[int, float]]:
-    """Places and similarities, best first: enough for `wanted` exposures. It is exact among up to 4,096 frames."""
+    """Places and similarities, best first: enough for `wanted` exposures. It is exact among up to 768 frames."""
     direction, (places, codes) = catalog.directions_of(embedding), catalog.codes
     code, count = catalog.codes_of(direction[None]), max(_CANDIDATES, 16 * wanted)
     rows = _rows(catalog, filters, _closest(code, codes, places, count))
@@ -31,6 +30,8 @@ def nearest(catalog: Catalog, embedding: Floats, filters: Filters, wanted: int) 
 def _closest(code: Bytes, codes: Bytes, places: Counts, count: int) -> Counts:
     if len(places) <= count:
         return places
+    import faiss
+
     return np.sort(places[faiss.knn_hamming(code, codes, count)[1][0]])
 
 

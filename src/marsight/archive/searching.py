@@ -36,6 +36,7 @@ class Hit:
     result: Result
     """Without its mask."""
     id: int
+    exposure: str
     bytes: int
     similarity: float | None = None
     novelty: float | None = None
@@ -45,7 +46,7 @@ class Hit:
         cells: dict[str, Any] = {name: row[name] for name in RESULT_COLUMNS} | {"path": file_of(row)}
         if row["scores"]:
             cells |= {"scores": json.loads(row["scores"]), "sure": bool(row["sure"])}
-        return cls(Result(**cells), row["id"], row["bytes"], **measures)
+        return cls(Result(**cells), row["id"], row["exposure"], row["bytes"], **measures)
 
     def to_dict(self) -> dict[str, Any]:
         return self.result.to_dict() | {name: getattr(self, name) for name in HIT_FIELDS}
@@ -76,9 +77,9 @@ class Archive:
     def find(
         self, limit: int | None = None, order: Order = "sol", keep: Callable[[str], bool] | None = None, **filters: Any
     ) -> list[Hit]:
-        """The frames that pass the filters, which are the fields of `Filters`, and whose file `keep` accepts."""
+        """The frames that pass the filters, which are the fields of `Filters`, and whose exposure `keep` accepts."""
         with closing(self.catalog.select("*", self._checked(filters), order)) as rows:
-            kept = (row for row in rows if keep is None or keep(file_of(row)))
+            kept = (row for row in rows if keep is None or keep(row["exposure"]))
             return [Hit.of(row) for row in islice(_one_an_exposure(kept), limit)]
 
     def stream(self, order: Order = "sol", **filters: Any) -> Iterator[Hit]:

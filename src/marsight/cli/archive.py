@@ -119,7 +119,7 @@ def review(
 ) -> None:
     """Open a local page to look through an archive, label frames and learn from the labels."""
     from marsight.archive import open_archive
-    from marsight.archive.labels import labelled_samples
+    from marsight.archive.learning import labelled_samples
     from marsight.datasets.labelled import write_label_file
     from marsight.review import create_app, serve
 
@@ -130,3 +130,7 @@ def review(
             file = export if export.suffix.lower() == ".csv" else export / "labels.csv"
             write_label_file(file, samples := labelled_samples(opened))
             print(f"{len(samples)} labels are in {file}")
+            if samples[0].split is None:
+                print("They have no val part, which train needs: label each class on several sols.", file=sys.stderr)
+            if gone := sum(not sample.path.exists() for sample in samples):
+                print(f"{gone} of their images have gone. If they moved, index them again first.", file=sys.stderr)

@@ -28,8 +28,8 @@ LimitOption = Annotated[
     typer.Option(
         "--limit",
         metavar="NAME=SHARE",
-        help="Change a threshold of the area rule: min_ground, sand_report, sand_dangerous, big_rock_report or "
-        "big_rock_dangerous. Repeat for several.",
+        help="Change a threshold of the area rule: min_ground, sand_report, sand_dangerous, big_rock_report, "
+        "big_rock_dangerous or caution. Repeat for several.",
     ),
 ]
 ThreadsOption = Annotated[int | None, typer.Option(min=1, max=256, help="CPU threads; two at most by default.")]

@@ -10,7 +10,7 @@ from marsight.errors import DataError
 from marsight.evaluation.scores import SceneAnswer, SceneScores
 from marsight.progress import Track, silent
 from marsight.runtime.model import Model
-from marsight.runtime.scene import SceneHead
+from marsight.runtime.scene import References, SceneHead
 
 
 def embed(model: Model, samples: Sequence[Sample], track: Track = silent) -> Floats:
@@ -20,6 +20,10 @@ def embed(model: Model, samples: Sequence[Sample], track: Track = silent) -> Flo
             raise DataError(f"{path}: {embedding}")
         rows.append(embedding)
     return np.array(rows)
+
+
+def labelled_embeddings(model: Model, samples: Sequence[Sample], classes: Sequence[str], track: Track) -> References:
+    return References(embed(model, samples, track), np.array([classes.index(s.label or "") for s in samples]))
 
 
 def score_head(head: SceneHead, embeddings: Floats, samples: Sequence[Sample]) -> SceneScores:

@@ -11,9 +11,9 @@ from marsight.mission.world import Cell, Course
 from marsight.runtime.area import Limits
 from marsight.runtime.result import Result
 
-# What a cell costs the planner. Chosen on AI4Mars's val sites, where higher costs and margins around hazards made
+# What a cell costs the planner. Chosen on AI4Mars's val sites, where still higher costs and margins around hazards made
 # longer drives, which met more of the hazards that the model misses.
-_UNSEEN, _SLOW = 1.5, 4.0
+_UNSEEN, _SLOW, _AT_THE_LIMIT = 1.5, 1.5, 20.0
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ class Rover:
         sand, rock = result.sand or 0, result.big_rock or 0
         if drive == "go":
             return 1 + max(sand / limits.sand_report, rock / limits.big_rock_report)
-        return _SLOW * (1 + max(sand / limits.sand_dangerous, rock / limits.big_rock_dangerous))
+        return _SLOW + _AT_THE_LIMIT * max(sand / limits.sand_dangerous, rock / limits.big_rock_dangerous)
 
     def _weight(self, _from: Cell, cell: Cell, _edge: object) -> float | None:
         return self._costs.get(cell, _UNSEEN)

@@ -35,3 +35,17 @@ def dinov2_stages(pretrained: bool) -> tuple[dict[str, nn.Module], int]:
     network = create_backbone("vit_small_patch14_dinov2.lvd142m", pretrained=pretrained, img_size=_SIDE)
     blocks = {f"block{number}": nn.Sequential(block) for number, block in enumerate(network.blocks, 1)}
     return {"tokens": _Tokens(network), **blocks, "norm": network.norm, "summary": _Summary()}, 2 * network.num_features
+
+
+class Dinov2Summaries(nn.Module):
+    """The class token and mean patch of block 9, which keeps more of texture, and then those of the last block."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        *stages, norm, summary = dinov2_stages(pretrained=True)[0].values()
+        self.early, self.late = nn.Sequential(*stages[:10]), nn.Sequential(*stages[10:])
+        self.summarize = nn.Sequential(norm, summary)
+
+    def forward(self, image: Tensor) -> Tensor:
+        tokens = self.early(image)
+        return torch.cat([self.summarize(tokens), self.summarize(self.late(tokens))], 1)

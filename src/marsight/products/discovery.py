@@ -16,12 +16,12 @@ RESULTS_MARK = ".marsight-results"
 def find_products(path: str | os.PathLike[str]) -> Iterator[str]:
     """Yield the products below a folder, in name order. Anything else is yielded as it is, to be read or refused."""
     if os.path.isdir(path):
-        yield from _walk(os.fspath(path), set(), 0)
+        yield from _walk(os.fspath(path), set())
     else:
         yield os.fspath(path)
 
 
-def _walk(folder: str, visited: set[str], depth: int) -> Iterator[str]:
+def _walk(folder: str, visited: set[str]) -> Iterator[str]:
     real = os.path.realpath(folder)
     if real in visited:
         return
@@ -29,7 +29,7 @@ def _walk(folder: str, visited: set[str], depth: int) -> Iterator[str]:
     names = None
     with suppress(OSError):
         names = sorted(os.listdir(folder))
-    if names is None or depth > MAX_DEPTH:
+    if names is None or real.count(os.sep) > MAX_DEPTH:
         yield folder  # reading it gives a row with the cause
         return
     if RESULTS_MARK in names and len(visited) > 1:
@@ -41,7 +41,7 @@ def _walk(folder: str, visited: set[str], depth: int) -> Iterator[str]:
         path = os.path.join(folder, name)
         stem, suffix = _split(name)
         if os.path.isdir(path):
-            yield from _walk(path, visited, depth + 1)
+            yield from _walk(path, visited)
         elif suffix in _PICTURE_SUFFIXES or (
             suffix in _LABEL_SUFFIXES and stem not in stems and _describes_an_image(path)
         ):

@@ -1,6 +1,7 @@
 """VICAR files that have no PDS label, through rms-vicar."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,7 @@ def read_vicar(path: Path, head: bytes, named: Identity) -> Raster:
     if int(head.removeprefix(b"LBLSIZE").lstrip(b" =").split()[0]) > MAX_LABEL_BYTES:
         raise ProductError(f"the VICAR label is over the limit of {MAX_LABEL_BYTES >> 20} MiB")
     path = path.resolve()  # the library would fetch a name that reads like a URL
-    label = vicar.VicarLabel(path, strict=False)
+    label: Any = vicar.VicarLabel(path, strict=False)
     check_size(label["NL"], label["NS"])
     if label.get("COMPRESS", "NONE") != "NONE":
         raise ProductError("the VICAR file is compressed; use the product's PDS version")

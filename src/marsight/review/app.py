@@ -1,5 +1,6 @@
 """The page's requests. A frame is only ever named by its id, so no request can reach a file that was not indexed."""
 
+import os
 import sqlite3
 import threading
 from dataclasses import asdict, dataclass
@@ -11,12 +12,14 @@ from fastapi.responses import HTMLResponse, JSONResponse
 
 from marsight.archive import Archive, Filters, Hit
 from marsight.archive.catalog import Order
-from marsight.archive.labels import Labels, adapt_to_labels, labelled_samples, stored_embeddings
-from marsight.archive.rows import as_text
+from marsight.archive.labels import Labels
+from marsight.archive.learning import adapt_to_labels, labelled_rows, labelled_samples, stored_embeddings
+from marsight.archive.rows import as_text, digest
 from marsight.datasets.labelled import label_file_text
 from marsight.errors import MarsightError
 from marsight.report.pictures import COLOURS, page_pictures
 from marsight.review.serving import own_page_only
+from marsight.runtime.model import Analysis
 
 PAGE_SIZE = 48
 _MOST_ALIKE = 20 * PAGE_SIZE
@@ -41,7 +44,7 @@ def create_app(archive: Archive) -> FastAPI:
     def refuse(_: Request, error: Exception) -> Response:
         return JSONResponse({"detail": as_text(str(error))}, 400 if isinstance(error, MarsightError) else 507)
 
-    for fault in (MarsightError, OSError, sqlite3.OperationalError):
+    for fault in (MarsightError, OSError):
         app.add_exception_handler(fault, refuse)
 
     def row_of(frame: int) -> sqlite3.Row:
@@ -74,13 +77,14 @@ def create_app(archive: Archive) -> FastAPI:
 
     @app.get("/frames")
     def frames(view: Annotated[_View, Depends()], filters: Annotated[Filters, Depends()]) -> dict[str, Any]:
-        given, start = labels.current(), view.page * PAGE_SIZE
+        start = view.page * PAGE_SIZE
         wanted = start + PAGE_SIZE + 1
 
-        def keep(file: str | None) -> bool:
-            return view.labelled in (None, file in given)
+        def keep(exposure: str) -> bool:
+            return view.labelled in (None, exposure in given)
 
         with one_query:
+            given = {row["exposure"]: name for _, name, row in labelled_rows(archive)}
             if view.like is None:
                 hits = archive.find(wanted, view.order, keep, **asdict(filters))
             else:
@@ -88,10 +92,12 @@ def create_app(archive: Archive) -> FastAPI:
                     raise HTTPException(400, "that file could not be read, so nothing is like it")
                 (embedding,) = stored_embeddings(archive, [example["place"]]).values()
                 alike = archive.near(embedding, min(wanted + len(given), _MOST_ALIKE), **asdict(filters))
-                hits = [hit for hit in alike if keep(hit.result.path)]
+                hits = [hit for hit in alike if keep(hit.exposure)]
         shown = hits[start:wanted]
         cards = [
-            hit.to_dict() | {"id": str(hit.id), "path": as_text(path := str(hit.result.path)), "label": given.get(path)}
+            hit.to_dict()
+            | {"id": str(hit.id), "path": as_text(str(hit.result.path)), "exposure": hit.exposure}
+            | {"label": given.get(hit.exposure)}
             for hit in shown[:PAGE_SIZE]
         ]
         return {"frames": cards, "more": len(shown) > PAGE_SIZE}
@@ -100,16 +106,28 @@ def create_app(archive: Archive) -> FastAPI:
     def pictures(frame: FrameId, side: Annotated[int, Query(ge=32, le=1024)] = 256) -> dict[str, str]:
         model = archive.model
         files = iter([file_of(frame)])
-        return next(model.map(lambda analysis: page_pictures(analysis, model.parts.scene, side), files), {})
+
+        def drawn(analysis: Analysis) -> dict[str, str]:
+            error = analysis.result.error
+            return {"unseen": as_text(error)} if error else page_pictures(analysis, model.parts.scene, side)
+
+        return next(model.map(drawn, files), {})
 
     @app.put("/frames/{frame}/label")
     def label(frame: FrameId, name: Annotated[str | None, Body(embed=True)] = None) -> dict[str, Any]:
-        return {"label": labels.set(file_of(frame), name, archive.model.classes), "classes": labels.counts()}
+        with one_query:  # an exposure has one label, on whichever of its versions got it first
+            hit = Hit.of(row_of(frame))
+            twins = (file for file, _, row in labelled_rows(archive) if row["exposure"] == hit.exposure)
+            saved = labels.set(next(twins, str(hit.result.path)), name, archive.model.classes)
+        return {"label": saved, "classes": labels.counts()}
 
     @app.post("/undo")
     def undo() -> dict[str, Any]:
         file = labels.undo()
-        return {"path": file and as_text(file), "label": labels.current().get(file or ""), "classes": labels.counts()}
+        with one_query:
+            row = archive.catalog.by_id(digest(os.fsencode(file or "")))
+        undone = {"path": file and as_text(file), "exposure": row and row["exposure"]}
+        return undone | {"label": labels.current().get(file or ""), "classes": labels.counts()}
 
     @app.post("/adapt")
     def adapt(keep_classes: Annotated[bool, Body(embed=True)]) -> dict[str, str]:

@@ -12,8 +12,9 @@ from marsight.arrays import Counts, Flags, Floats, Samples
 from marsight.errors import DataError, ModelError
 from marsight.runtime.scene import NO_CLASS, REFERENCES_A_CLASS, References, SceneHead, softmax
 
-# Chosen on validation episodes. The first also makes the mean confidence about equal to the accuracy there.
+# Chosen on validation episodes. The temperature, for a head of new classes alone, makes confidence match accuracy.
 _PENALTY_NEW, _PENALTY_KNOWN = 0.015, 1.0
+_TEMPERATURE_NEW = 0.45
 _STEPS = 30
 _MOST_FOLDS = 50
 _LANDMARKS_A_CLASS = 128
@@ -39,6 +40,8 @@ def learn(base: SceneHead | None, names: Sequence[str], examples: References, *,
         start = SceneHead(classes, rows @ base.weights / base.temperature, rows @ base.bias / base.temperature)
     taught = _joined(new, old, old.labels != NO_CLASS) if old and keep else new
     head = _fitted(start, taught, (old or new).embeddings, _PENALTY_KNOWN if all_known else _PENALTY_NEW)
+
+    head = head if keep or all_known else replace(head, temperature=_TEMPERATURE_NEW)
 
     # Frames of classes that are dropped still say what an ordinary frame looks like.
     rank = np.array([np.count_nonzero(new.labels[:i] == label) for i, label in enumerate(new.labels)])

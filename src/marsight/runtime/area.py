@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from marsight.arrays import Bytes, Counts, Flags, Floats
 from marsight.runtime.scene import softmax
@@ -14,7 +14,15 @@ from marsight.vocabulary import BIG_ROCK, NOT_TERRAIN, SAND, Area
 
 JUDGED: tuple[Area, ...] = ("safe", "report", "dangerous")
 """From least to most careful, and in the order of a network's `area` logits."""
-Share = Annotated[float, Field(gt=0, le=1)]
+
+
+def _not_a_percentage(value: object) -> object:
+    if isinstance(value, int | float) and 1 < value <= 100:
+        raise ValueError(f"a share is from 0 to 1; for {value:g}%, give {value / 100:g}")
+    return value
+
+
+Share = Annotated[float, Field(gt=0, le=1), BeforeValidator(_not_a_percentage)]
 
 
 class Limits(Settings):

@@ -43,7 +43,7 @@ def read_ground(parts: ModelParts, frame: Frame, grey: Bytes, outputs: Outputs) 
             ruled = apply_rule_carefully(shares, expected, parts.area, settings.caution_at(outputs.strength_of_damage))
             verdict = at_least_as_careful(verdict, ruled) if verdict else ruled
     if verdict and verdict.area == "safe":
-        verdict = _if_invalid(parts, outputs) or quality.if_damaged(outputs.strength_of_damage) or verdict
+        verdict = _if_invalid_or_strange(parts, outputs) or quality.if_damaged(outputs.strength_of_damage) or verdict
     return Ground(mask, shares, verdict if parts.area else None)
 
 
@@ -59,11 +59,11 @@ def _codes(logits: Floats, settings: terrain.TerrainSettings, frame: Frame, grey
     return codes
 
 
-def _if_invalid(parts: ModelParts, outputs: Outputs) -> Verdict | None:
+def _if_invalid_or_strange(parts: ModelParts, outputs: Outputs) -> Verdict | None:
     if parts.scene and (judge := parts.scene.judge_of_invalid) and outputs.embedding is not None:
-        if judge.strangeness(outputs.embedding) >= _TOO_STRANGE:
-            return Verdict("unknown", "The frame is unlike any that the model was trained on.")
         answer = next(judge.answers(outputs.embedding[None]))
         if answer["scene"] == "invalid":
             return Verdict("unknown", f"The scene is invalid ({answer['confidence']:.0%}): no near ground to judge.")
+        if judge.strangeness(outputs.embedding) >= _TOO_STRANGE:
+            return Verdict("report", "The frame is unlike any that the model was trained on.")
     return None

@@ -24,6 +24,7 @@ from marsight.runtime.network import Network
 from marsight.runtime.parallel import default_threads, ordered_map
 from marsight.runtime.preprocessing import to_grey
 from marsight.runtime.result import Result
+from marsight.runtime.terrain import TerrainSettings
 from marsight.runtime.tiling import Outputs
 from marsight.vocabulary import ACTIONS
 
@@ -154,12 +155,15 @@ def _verdict(verdict: Verdict) -> dict[str, Any]:
 def load(
     model: str | os.PathLike[str] = "onboard", *, limits: Mapping[str, float] | None = None, threads: int | None = None
 ) -> Model:
-    """Open a bundled model by name, or a model folder. `limits` changes thresholds of the area rule."""
-    parts = read_parts(locate(model if isinstance(model, str) else Path(model)))
+    """Open a bundled model by name, or a model folder. `limits` changes the area rule's thresholds, or `caution`."""
+    parts, limits = read_parts(locate(model if isinstance(model, str) else Path(model))), dict(limits or {})
+    if parts.terrain and "caution" in limits:
+        values = parts.terrain.model_dump() | {"caution": limits.pop("caution")}
+        parts = replace(parts, terrain=TerrainSettings.checked(values, "limits"))
     if limits:
         if parts.area is None:
             raise ModelError(f'the model "{parts.name}" gives no area verdict, so it has no limits to set')
         if parts.learned_area:
             raise ModelError(f'the model "{parts.name}" has learned its limits; set others in its recipe, and train')
-        parts = replace(parts, area=Limits.checked(parts.area.model_dump() | dict(limits), "limits"))
+        parts = replace(parts, area=Limits.checked(parts.area.model_dump() | limits, "limits"))
     return Model(parts, threads)

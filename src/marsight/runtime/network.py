@@ -11,6 +11,8 @@ from marsight.runtime.preprocessing import levels_of, standardize, to_input
 from marsight.runtime.tiling import Outputs, run_in_tiles
 
 onnxruntime.disable_telemetry_events()
+_GIVE_MEMORY_BACK = onnxruntime.RunOptions()
+_GIVE_MEMORY_BACK.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
 
 
 class Network:
@@ -20,16 +22,21 @@ class Network:
         self._graph = graph
         self._sessions: dict[int, tuple[onnxruntime.InferenceSession, list[str]]] = {}
         self._lock = threading.Lock()
+        self._one_panorama = threading.Lock()  # the activations of two at once would not fit in 128 MiB
 
     def run(self, picture: Bytes, threads: int) -> Outputs:
         if picture.shape[0] == picture.shape[1]:
             return self._outputs(to_input(picture), threads)
         levels = levels_of(picture)
-        return run_in_tiles(lambda tile: self._outputs(standardize(tile, levels)[None], threads), picture)
+        with self._one_panorama:
+            return run_in_tiles(lambda tile: self._outputs(standardize(tile, levels)[None], threads), picture)
 
     def _outputs(self, image: Floats, threads: int) -> Outputs:
-        session, names = self._session(threads)
-        arrays = session.run(names, {"image": image[None]})
+        (session, names), square = self._session(threads), image.shape[1] == image.shape[2]
+        try:
+            arrays = session.run(names, {"image": image[None]}, None if square else _GIVE_MEMORY_BACK)
+        except Exception as error:
+            raise ModelError(f"the model's graph does not run on what its preprocessing gives: {error}") from error
         return Outputs(**{name: array[0] for name, array in zip(names, arrays, strict=True)})
 
     def _session(self, threads: int) -> tuple[onnxruntime.InferenceSession, list[str]]:

@@ -58,9 +58,12 @@ class SceneHead:
         return np.asarray((2 * (self.landmarks.distance(embeddings) / self.reach - 1)).clip(0, 1), np.float64)
 
     def probabilities(self, embeddings: Floats) -> Floats:
-        """A linear head is surest far from all that it has seen, so a strange frame's are drawn toward even ones."""
-        doubt = 0.95 * self.strangeness(embeddings)[..., None]  # under 1, so that the best class stays the best
-        return np.asarray((1 - doubt) * softmax(self.logits(embeddings)) + doubt / len(self.classes))
+        """A linear head is surest far from all that it has seen, so a strange frame's confidence has a ceiling."""
+        even, plain = 1 / len(self.classes), softmax(self.logits(embeddings))
+        lowest = 0.85 if self.guard else 0.55  # a frame far from a class's few examples is still often of that class
+        ceiling = np.interp(self.strangeness(embeddings), (0, 0.05, 1), (1, 0.89, lowest))
+        kept = np.minimum(1, (ceiling - even) / np.maximum(plain.max(axis=-1) - even, 1e-12))[..., None]
+        return np.asarray(kept * plain + (1 - kept) * even)
 
     def answers(self, embeddings: Floats) -> Iterator[dict[str, Any]]:
         """For each row, the fields of a Result that tell its scene."""

@@ -21,10 +21,12 @@ class TerrainSettings(Settings):
     """How to read logits of shape (5 or 6, height, width).
 
     They are the four classes; whether the pixel is near ground, as AI4Mars would label it; and whether it is ground at
-    any distance, which is what counts in a panorama.
+    any distance. A pixel must be both, but in a panorama only the last.
     """
 
     class_offsets: tuple[float, float, float, float] = (0, 0, 0, 0)
+    panorama_offsets: tuple[float, float, float, float] | None = None
+    """In place of `class_offsets` for a panorama, whose camera and range are not Navcam's."""
     terrain_cut: Annotated[float, Field(gt=0, lt=1)] = 0.1
     """Below this probability a pixel is not terrain. It is low because AI4Mars leaves disputed ground unlabelled
     along with sky and rover, and disputed ground is often a hazard."""
@@ -41,23 +43,29 @@ class TerrainSettings(Settings):
 
 def classify(logits: Floats, settings: TerrainSettings) -> Bytes:
     # Running comparisons of whole planes are several times faster than argmax across them.
-    best = logits[0] + settings.class_offsets[0]
+    offsets = _offsets(logits, settings)
+    best = logits[0] + offsets[0]
     codes = np.zeros(best.shape, np.uint8)
     for code in range(1, _CLASSES):
-        score = logits[code] + settings.class_offsets[code]
+        score = logits[code] + offsets[code]
         np.putmask(codes, score > best, code)
         np.maximum(best, score, out=best)
-    plane = _terrain_plane(logits)
-    cut, hazard_cut = (settings.terrain_cut, settings.hazard_cut) if plane == _NEAR else (0.5, None)
-    if hazard_cut:
-        np.putmask(codes, (codes >= SAND) & (logits[plane] < _logit(hazard_cut)), NOT_TERRAIN)
-    np.putmask(codes, ~(logits[plane] >= _logit(cut)), NOT_TERRAIN)
+    if _terrain_plane(logits) == _NEAR:
+        if settings.hazard_cut:
+            np.putmask(codes, (codes >= SAND) & (logits[_NEAR] < _logit(settings.hazard_cut)), NOT_TERRAIN)
+        np.putmask(codes, ~(logits[_NEAR] >= _logit(settings.terrain_cut)), NOT_TERRAIN)
+    if len(logits) > _GROUND:
+        np.putmask(codes, ~(logits[_GROUND] >= 0), NOT_TERRAIN)
     return codes
 
 
 def _terrain_plane(logits: Floats) -> int:
     planes, height, width = logits.shape
     return _GROUND if planes > _GROUND and height != width else _NEAR
+
+
+def _offsets(logits: Floats, settings: TerrainSettings) -> tuple[float, ...]:
+    return (_terrain_plane(logits) == _GROUND and settings.panorama_offsets) or settings.class_offsets
 
 
 def _logit(probability: float) -> float:
@@ -67,7 +75,7 @@ def _logit(probability: float) -> float:
 def expected_shares(logits: Floats, settings: TerrainSettings) -> Shares:
     """The shares with every pixel weighed by its probabilities, on a quarter of the rows and columns."""
     coarse = logits[:, 2::4, 2::4].reshape(len(logits), -1)
-    scores = coarse[:_CLASSES] + np.array(settings.class_offsets, np.float32)[:, None]
+    scores = coarse[:_CLASSES] + np.array(_offsets(logits, settings), np.float32)[:, None]
     odds = np.exp(scores - scores.max(axis=0))
     terrain = 0.5 + 0.5 * np.tanh(coarse[_terrain_plane(logits)] / 2)
     amounts = (odds * (terrain / odds.sum(axis=0))).sum(axis=1)

@@ -8,7 +8,7 @@ import numpy as np
 from marsight.arrays import Bytes, Floats
 from marsight.runtime.preprocessing import STRIDE
 
-_TILE, _OVERLAP = 640, 128
+_TILE, _OVERLAP = 512, 96
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def run_in_tiles(run: Callable[[Bytes], Outputs], grey: Bytes) -> Outputs:
     """Maps fade from one tile into the next, which leaves no seam. Vectors are the tiles' mean."""
     axis = int(grey.shape[1] > grey.shape[0])
     length = grey.shape[axis]
-    size = max(_TILE, grey.shape[1 - axis])
+    size = max(_TILE, grey.shape[1 - axis] + _OVERLAP)
     if length <= size + _OVERLAP:
         return run(grey)
     count = -(-(length - _OVERLAP) // (size - _OVERLAP))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 from scipy.optimize import minimize
@@ -9,57 +10,48 @@ from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import compute_sample_weight
 
-from marsight.arrays import Floats
-from marsight.datasets.sample import Sample
+from marsight.arrays import Counts, Floats
 from marsight.errors import DataError
-from marsight.evaluation.embeddings import embed
-from marsight.progress import Track
-from marsight.runtime.model import Model
 from marsight.runtime.scene import REFERENCES_A_CLASS, References, SceneHead
 
 _STRENGTHS = (0.3, 3, 30, 300)
+_PRIORS = (0, 0.5, 1)
+"""Powers of a class's size, as its weight: from even classes to the set's own shares."""
 _OFFSET_PENALTY = 0.005
 _LANDMARKS = 256
 _WITHIN_REACH = 0.97
 
 
 def fit_scene_head(
-    model: Model,
     classes: tuple[str, ...],
-    train: Sequence[Sample],
-    val: Sequence[Sample],
-    track: Track,
+    seen: References,
+    val: References,
     *,
     even: bool,
     gains: Sequence[Floats | float] = (1,),
+    sizes: Counts | None = None,
 ) -> SceneHead:
-    """Logistic regression. Its regularisation is chosen, and it is calibrated, on `val`.
+    """Logistic regression. Its regularisation and class weights are chosen, and it is calibrated, on `val`.
 
     With `even` the classes are taken as equally common. `gains` are the scalings of the embedding's entries to try: a
-    larger entry is regularised less.
+    larger entry is regularised less. `sizes` counts each class's frames, where `seen` holds views of them too.
     """
-    if absent := sorted(set(classes) - {sample.label for sample in train}):
-        raise DataError(f"no training frame is left for {', '.join(absent)}")
-    seen, held = (
-        References(embed(model, part, track), np.array([classes.index(sample.label or "") for sample in part]))
-        for part in (train, val)
-    )
+    rows = np.bincount(seen.labels, minlength=len(classes))
+    if not rows.all():
+        raise DataError(f"no training frame is left for {classes[rows.argmin()]}")
     centre = seen.embeddings.mean(axis=0, dtype=np.float64)
     centred = seen.embeddings - centre
     heads = []
-    for gain in gains:
-        scale = gain / max(float(np.sqrt(np.square(centred).sum(axis=1).mean())), 1e-9)
-        for strength in _STRENGTHS:
-            fitted = LogisticRegression(C=strength, max_iter=1000)
-            fitted.fit(
-                centred * scale, seen.labels, compute_sample_weight("balanced", seen.labels) ** (1 if even else 0.5)
-            )
-            weights, bias = fitted.coef_ * scale, fitted.intercept_
-            if len(classes) == 2:  # scikit-learn then gives the second class's log odds alone
-                weights, bias = np.vstack([0 * weights, weights]), np.append(0, bias)
-            head = SceneHead(classes, weights.astype(np.float32), (bias - weights @ centre).astype(np.float32))
-            heads.append(calibrated(head, held, even=even, offsets=even))
-    return remembering(min(heads, key=lambda head: _log_loss(head, held, even)), seen, held.embeddings)
+    for gain, prior, strength in product(gains, [0] if even else _PRIORS, _STRENGTHS):
+        scale = gain / max(float(np.sqrt(np.square(centred * gain).sum(axis=1).mean())), 1e-9)
+        shares = ((rows if sizes is None else sizes) ** prior / rows)[seen.labels]
+        fitted = LogisticRegression(C=strength, max_iter=1000).fit(centred * scale, seen.labels, shares / shares.mean())
+        weights, bias = fitted.coef_ * scale, fitted.intercept_
+        if len(classes) == 2:  # scikit-learn then gives the second class's log odds alone
+            weights, bias = np.vstack([0 * weights, weights]), np.append(0, bias)
+        head = SceneHead(classes, weights.astype(np.float32), (bias - weights @ centre).astype(np.float32))
+        heads.append(calibrated(head, val, even=even, offsets=even))
+    return remembering(min(heads, key=lambda head: _log_loss(head, val, even)), seen, val.embeddings)
 
 
 def remembering(head: SceneHead, seen: References, val: Floats) -> SceneHead:

@@ -1,13 +1,28 @@
 """`marsight train`: a recipe goes to the package that trains its kind of model."""
 
 import os
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
 from marsight.progress import Track, silent
+from marsight.runtime.folder import check_free
 from marsight.runtime.model import Model
 from marsight.training.recipe import read_recipe
 from marsight.training.workspace import note_data
+
+
+@dataclass(frozen=True)
+class Job:
+    """The arguments of `train`, as each package's `pipeline.run` takes them."""
+
+    recipe: str | os.PathLike[str]
+    data: Path
+    out: Path
+    only: str | None
+    resume: bool
+    devices: int
+    track: Track
 
 
 def train(
@@ -24,7 +39,10 @@ def train(
 
     `only` picks one set of a data root. Checkpoints are kept in `out` + ".work"; with `resume`, a killed run goes on.
     """
-    package = import_module(f"marsight.training.{read_recipe(recipe)['task']}")
-    model: Model = package.train(recipe, data, out, only=only, resume=resume, devices=devices, track=track)
-    note_data(Path(out).resolve(), Path(data), only)
+    job = Job(recipe, Path(data), Path(out).resolve(), only, resume, devices, track)
+    pipeline = import_module(f"marsight.training.{read_recipe(recipe)['task']}.pipeline")
+    check_free(job.out)
+    model: Model = pipeline.run(job)
+    model.save(job.out)
+    note_data(job.out, job.data, only)
     return model

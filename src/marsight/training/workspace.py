@@ -27,8 +27,8 @@ def open_workspace(out: Path, recipe: Recipe, samples: Iterable[Sample], *, resu
 
 def note_data(out: Path, data: Path, only: str | None) -> None:
     """For `export`. It is kept out of the model folder, which is shared and should not tell its trainer's paths."""
-    if _workspace(out).is_dir():
-        (_workspace(out) / _DATA).write_text(json.dumps([str(data.resolve()), only]))
+    with staged(_workspace(out) / _DATA) as partial:
+        partial.write_text(json.dumps([str(data.resolve()), only]))
 
 
 def data_of(model: Path) -> tuple[str, str | None]:

@@ -2,7 +2,7 @@ import numpy as np
 import torch
 
 from marsight.training.onboard.augmentation import under_sky, with_graft
-from marsight.training.onboard.corpus import Example
+from marsight.training.onboard.examples import Example
 from marsight.training.onboard.hardware import find_hardware
 from marsight.training.onboard.teacher import Targets
 from marsight.vocabulary import SCENES
@@ -27,7 +27,7 @@ def test_painted_sky_is_above_the_ground_and_leaves_the_near_ground_alone():
 
 def test_hardware_is_the_part_of_an_artifacts_frame_that_looks_like_no_ground():
     blank = np.zeros((32, 32), np.uint8)
-    examples = [Example(blank, SCENES.index(scene), None, blank) for scene in ("artifacts", "rocks", "invalid")]
+    examples = [Example(*[blank] * 5, SCENES.index(scene)) for scene in ("artifacts", "rocks", "invalid")]
     patches = torch.zeros(3, 1, 16, 16)
     patches[0, :, :8] = patches[2] = 10
     found = find_hardware(examples, Targets(torch.zeros(3, 1), patches))

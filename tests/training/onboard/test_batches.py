@@ -55,3 +55,14 @@ def test_the_share_loss_feels_a_missed_rock_that_a_loss_by_pixels_hardly_does():
     blind = right[..., -1:, -1:].expand_as(right)
     assert losses.hazard_share_loss(right, 10.0 * near, terrain, near) < 1e-3
     assert losses.hazard_share_loss(blind, 10.0 * near, terrain, near) > 2
+
+
+def test_a_far_band_brings_its_labels_with_it():
+    ones = np.ones((256, 256), np.uint8)
+    soil = Example(100 * ones, 0 * ones, ones, ones, 0 * ones)
+    sand = Example(np.tile(np.uint8([50, 150]), (256, 128)), 2 * ones, ones, ones, 0 * ones)
+    batches = Batches([sand], None, OnboardRecipe.load("onboard"))
+    banded = batches._with_far_band(soil, np.random.default_rng(0))
+    striped = np.ptp(banded.grey, axis=1) > 0
+    assert striped.any() and ((banded.terrain[:, 0] == 2) == striped).all()
+    assert (soil.terrain == 0).all()

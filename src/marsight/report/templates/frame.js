@@ -70,7 +70,7 @@ function caption(frame, inFull) {
   const lines = [];
   const line = (text, className = "") => lines.push(element("p", className, text));
   const verdict = verdictOf(frame);
-  if (verdict) line(`${VERDICTS[verdict]} ${verdict} → ${frame.action}`, `verdict ${verdict}`);
+  if (verdict) line(`${VERDICTS[verdict]} ${verdict}${verdict === frame.action ? "" : ` → ${frame.action}`}`, `verdict ${verdict}`);
   line(inFull ? path : path.split(/[\\/]/).pop(), "name");
   lines.at(-1).title = path;
   const sol = frame.sol === null ? null : `sol ${frame.sol}${frame.sol_source === "clock" ? " (estimated)" : ""}`;

@@ -57,6 +57,7 @@ function draw(frame) {
   const like = element("button", "like", "More like this");
   like.onclick = () => showLike(frame);
   const similar = frame.similarity === null ? [] : [element("p", "note", `similarity ${frame.similarity.toFixed(2)}`)];
+  if (frame.unseen) view.append(element("p", "unseen", `No picture: ${frame.unseen}`));
   frame.article.replaceChildren(view, given, ...caption(frame, false), ...similar, ...(frame.error ? [] : [like]));
 }
 
@@ -129,7 +130,7 @@ function label(name) {
 function undo() {
   change(async () => {
     const undone = await askJson("POST", "undo");
-    const at = state.frames.findIndex((frame) => frame.path === undone.path);
+    const at = state.frames.findIndex((frame) => frame.exposure === undone.exposure);
     if (at >= 0) {
       draw(Object.assign(state.frames[at], { label: undone.label }));
       moveTo(at);
@@ -186,6 +187,8 @@ document.onkeydown = (event) => {
   event.preventDefault();
   act();
 };
+// A clicked button would keep the focus, and Enter would then press it again.
+document.onclick = (event) => event.detail && event.target.closest("button")?.blur();
 byId("new-class").onkeydown = (event) => {
   if (event.key !== "Enter" && event.key !== "Escape") return;
   if (event.key === "Enter" && event.target.value.trim()) label(event.target.value);

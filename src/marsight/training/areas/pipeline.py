@@ -1,41 +1,27 @@
 """From frames with masks to the model folder of a segmenter, an area classifier or the hybrid."""
 
-import os
 from collections.abc import Mapping
-from pathlib import Path
 
 from marsight.datasets.mask_sets import open_mask_set, with_val
 from marsight.evaluation import Evaluation, evaluate_set
 from marsight.networks.hybrid import Hybrid
-from marsight.progress import Track, silent
-from marsight.runtime.folder import ModelParts, check_free
+from marsight.runtime.folder import ModelParts
 from marsight.runtime.model import Model
 from marsight.training.areas.learning import TERRAIN, AreaLearner
 from marsight.training.areas.recipe import AreaRecipe
 from marsight.training.card import versions, with_card
 from marsight.training.export import to_onnx
 from marsight.training.loop import History
+from marsight.training.tasks import Job
 from marsight.training.workspace import open_workspace
 
 
-def train(
-    recipe: str | os.PathLike[str],
-    data: str | os.PathLike[str],
-    out: str | os.PathLike[str],
-    *,
-    only: str | None = None,
-    resume: bool = False,
-    devices: int = 1,
-    track: Track = silent,
-) -> Model:
-    settings, folder = AreaRecipe.load(recipe), Path(out).resolve()
-    check_free(folder)
-    learner = AreaLearner(settings, with_val(open_mask_set(Path(data), only)), devices, track)
-    work = open_workspace(folder, settings, learner.dataset.samples, resume=resume)
+def run(job: Job) -> Model:
+    settings, folder, track = AreaRecipe.load(job.recipe), job.out, job.track
+    learner = AreaLearner(settings, with_val(open_mask_set(job.data, job.only)), job.devices, track)
+    work = open_workspace(folder, settings, learner.dataset.samples, resume=job.resume)
     parts, _ = pack(folder.name, learner, learner.learn(work / "segmenter", work / "classifier"))
-    model = Model(parts)
-    model.save(folder)
-    return model
+    return Model(parts)
 
 
 def pack(name: str, learner: AreaLearner, histories: Mapping[str, History]) -> tuple[ModelParts, dict[str, Evaluation]]:

@@ -1,5 +1,1 @@
 """A new scene head on an existing model's encoder."""
-
-from marsight.training.head.pipeline import train
-
-__all__ = ["train"]

@@ -1,5 +1,5 @@
 """The bundled model's training: one small network for scene and terrain, distilled and quantized."""
 
-from marsight.training.onboard.pipeline import train
+from marsight.training.tasks import train
 
 __all__ = ["train"]

@@ -61,12 +61,47 @@ def black_fill(side: int, generator: np.random.Generator, *, mosaic: bool) -> Fl
     fill = np.zeros((side, side), bool)
     if generator.random() < 0.08:
         fill[:, : generator.integers(1, 2 + side // 32)] = fill[:, -generator.integers(1, 2 + side // 32) :] = True
-    if mosaic and generator.random() < 0.15:
-        rows, columns = _coordinates(side)
-        for sign in (1, -1):
-            step = generator.uniform(0, 0.3) * np.sign(columns - generator.uniform(-1, 1))
-            fill |= sign * rows + generator.normal(0, 0.06) * columns + step > generator.uniform(0.6, 1.1)
+    return fill | mosaic_edges(side, generator) if mosaic and generator.random() < 0.15 else fill
+
+
+def mosaic_edges(side: int, generator: np.random.Generator) -> Flags:
+    fill, (rows, columns) = np.zeros((side, side), bool), _coordinates(side)
+    for sign in (1, -1):
+        step = generator.uniform(0, 0.3) * np.sign(columns - generator.uniform(-1, 1))
+        fill |= sign * rows + generator.normal(0, 0.06) * columns + step > generator.uniform(0.6, 1.1)
     return fill
+
+
+def with_band(grey: Bytes, donor: Bytes, generator: np.random.Generator) -> tuple[Bytes, slice]:
+    """Blend `donor`, squeezed to a band, into the upper part of a picture. Also gives its rows."""
+    side = len(grey)
+    height = round(side * generator.uniform(0.1, 0.4))
+    rows = slice(top := int(generator.integers(side // 2)), top + height)
+    band = np.asarray(Image.fromarray(donor).resize((side, height), Image.Resampling.BILINEAR), np.float32)
+    band *= generator.uniform(0.8, 1.1) * (grey[rows].mean() + 1) / (band.mean() + 1)
+    weight = np.minimum(1, np.minimum(np.arange(height) + 1, height - np.arange(height)) / 4)[:, None]
+    blended = grey.copy()
+    blended[rows] = to_levels(grey[rows] + weight * (band - grey[rows]))
+    return blended, rows
+
+
+def under_shadow(grey: Bytes, generator: np.random.Generator) -> Bytes:
+    """The rover's shadow, which flattens the ground's texture as sand does."""
+    rows, columns = _coordinates(len(grey))
+    inside = (
+        rows - generator.uniform(0, 2) * (columns - generator.uniform(-1, 1)) ** 2 + 2 * _blocks(len(grey), generator)
+    )
+    flat = grey + generator.uniform(0.2, 0.7) * (blurred(grey, 4) - grey)
+    return to_levels(np.where(inside > generator.uniform(-0.7, 0.4), flat * generator.uniform(0.2, 0.6), grey))
+
+
+def with_hill(grey: Bytes, sky: Flags, generator: np.random.Generator) -> Bytes:
+    """Darken a painted sky, or not, above a smooth far mountain that may be much brighter."""
+    rows, columns = _coordinates(len(grey))
+    summit = 2 * sky[:, len(sky) // 2].mean() - 1 - generator.uniform(0.03, 0.3)
+    hill = rows > summit + generator.uniform(0.1, 1) * np.abs(columns - generator.uniform(-0.6, 0.6)) ** 1.5
+    gain = np.where(hill, generator.uniform(0.8, 2.2), generator.uniform(0.4, 1.1))
+    return to_levels(np.where(sky, grey * gain, grey))
 
 
 def under_sky(grey: Bytes, generator: np.random.Generator, *, fisheye: bool) -> tuple[Bytes, Flags]:

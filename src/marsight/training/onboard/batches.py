@@ -26,6 +26,25 @@ _NO_GROUND = torch.tensor([UNLABELLED, 0, 0, 0])[:, None]
 """The four maps, on a pixel that is sky, rover or fill."""
 
 
+class _Chances(NamedTuple):
+    """Of the views that are made up, each among the frames that it suits."""
+
+    graft: float
+    fisheye: float
+    sky: float
+    far_band: float = 0
+    shadow: float = 0
+    hill: float = 0
+    mosaic_over_sky: float = 0
+
+
+_USUAL, _FINISH = _Chances(0.22, 0.1, 0.12), _Chances(0.35, 0.22, 0.16, 0.2, 0.1, 0.5, 0.5)
+
+
+def _happens(chance: float, generator: np.random.Generator) -> bool:
+    return chance > 0 and generator.random() < chance
+
+
 class Batch(NamedTuple):
     """The maps are an Example's, at a quarter of the image's size."""
 
@@ -47,28 +66,35 @@ class Batches:
     def __init__(self, examples: Sequence[Example], targets: Targets | None, recipe: OnboardRecipe) -> None:
         self._examples, self._targets, self._recipe = examples, targets, recipe
         self.topics = 1 + max(0, *(example.topic for example in examples))
-        self._chances = _chances(examples)
+        self._shares = _shares(examples)
         self._hardware = find_hardware(examples, targets) if targets else np.zeros((len(examples), 1, 1), bool)
         self._tracked = [example for example in examples if example.scene != NO_LABEL and (example.tracks == 1).any()]
         self._tracked += [example for example in self._tracked if example.scene == _TRACKS_SCENE]  # twice as often
         self._trackless = [example for example in examples if _is_bare_ground(example)]
+        covered = [example for example in examples if (example.terrain != UNLABELLED).mean() > 0.6] or list(examples)
+        hazards = [example for example in covered if np.isin(example.terrain, (SAND, BIG_ROCK)).mean() > 0.15]
+        self._with_terrain = covered + 2 * hazards
 
     def at(self, step: int) -> Batch:
         recipe = self._recipe
         generator = np.random.default_rng([recipe.seed, step])
-        side = recipe.sides[step * len(recipe.sides) // recipe.steps]
-        chosen = generator.choice(len(self._examples), recipe.batch, p=self._chances)
-        views = [self._view(int(index), side, generator) for index in chosen]
+        side = recipe.sides[min(step, recipe.steps - 1) * len(recipe.sides) // recipe.steps]
+        chosen = generator.choice(len(self._examples), recipe.batch, p=self._shares)
+        views = [
+            self._view(int(index), side, _USUAL if step < recipe.steps else _FINISH, generator) for index in chosen
+        ]
         return Batch(*(torch.stack(column) for column in zip(*views, strict=True)))
 
-    def _view(self, index: int, side: int, generator: np.random.Generator) -> Batch:
+    def _view(self, index: int, side: int, chances: _Chances, generator: np.random.Generator) -> Batch:
         example = self._examples[index]
-        grafted = bool(self._tracked) and _is_bare_ground(example) and generator.random() < 0.22
+        grafted = bool(self._tracked) and _is_bare_ground(example) and _happens(chances.graft, generator)
         if grafted:
             example = self._grafted(example, generator)
         whole = generator.random() < (0.3 if example.scene == example.topic == NO_LABEL else 0.55)
-        fisheye = not whole and example.surveyed and generator.random() < 0.1
+        fisheye = not whole and example.surveyed and _happens(chances.fisheye, generator)
         upright = bool((example.terrain[::16, ::16] != UNLABELLED).any())
+        if upright and not (whole or fisheye) and _happens(chances.far_band, generator):
+            example, grafted = self._with_far_band(example, generator), True
         transform = augmentation.draw_transform(generator, whole=whole, upright=upright, fisheye=fisheye)
         fill = augmentation.black_fill(len(example.grey), generator, mosaic=upright and not whole)
         shade = np.where(fill, np.uint8(generator.integers(20) * generator.integers(2)), example.grey)
@@ -86,8 +112,15 @@ class Batches:
 
         grey = augmentation.warp(shade, transform, side, "bilinear").round().byte().numpy()
         covered = np.zeros(grey.shape, bool)
-        if not whole and generator.random() < (0.75 if fisheye else 0.12):
+        if not whole and _happens(chances.shadow, generator):
+            grey = augmentation.under_shadow(grey, generator)
+        if not whole and _happens(0.75 if fisheye else chances.sky, generator):
             grey, covered = augmentation.under_sky(grey, generator, fisheye=fisheye)
+            if _happens(chances.hill, generator):
+                grey = augmentation.with_hill(grey, covered, generator)
+            if not fisheye and _happens(chances.mosaic_over_sky, generator):
+                fill = augmentation.mosaic_edges(side, generator)
+                grey, covered = grey * ~fill, covered | fill
         if fisheye:
             grey, blocked = augmentation.as_hazcam(grey, generator)
             covered |= blocked
@@ -103,6 +136,16 @@ class Batches:
             levels = levels * generator.uniform(0.5, 1.2) + generator.uniform(-0.6, 0.6)
         labels = torch.tensor(scene), torch.tensor(topic), torch.tensor([damage], dtype=torch.float32)
         return Batch(torch.from_numpy(levels)[None], *maps, *labels, frame_target, patch_target)  # type: ignore[call-arg]
+
+    def _with_far_band(self, example: Example, generator: np.random.Generator) -> Example:
+        """Lay another frame across this one, foreshortened as far ground is. Few labelled frames show far hazards."""
+        donor = self._with_terrain[generator.integers(len(self._with_terrain))]
+        grey, rows = augmentation.with_band(example.grey, donor.grey, generator)
+        terrain, near, ground, tracks = np.stack([example.terrain, example.near, example.ground, example.tracks])
+        shape = rows.stop - rows.start, len(grey)
+        terrain[rows], ground[rows] = resize_codes(donor.terrain, shape), resize_codes(donor.ground, shape)
+        near[rows] = tracks[rows] = UNLABELLED
+        return replace(example, grey=grey, terrain=terrain, near=near, ground=ground, tracks=tracks)
 
     def _grafted(self, example: Example, generator: np.random.Generator) -> Example:
         """Put another frame's tracks on this ground: there are too few frames with tracks to show them on every kind.
@@ -124,7 +167,7 @@ def _is_bare_ground(example: Example) -> bool:
     return example.scene in GROUND_SCENES and not example.tracks.any()
 
 
-def _chances(examples: Sequence[Example]) -> Floats:
+def _shares(examples: Sequence[Example]) -> Floats:
     """Show rare things more often: hazards, tracks and the smaller scenes."""
     scene_boost = {SCENES.index("artifacts"): 0.5, _TRACKS_SCENE: 4, SCENES.index("regolith"): 1.3}
     weights = []

@@ -22,6 +22,7 @@ class Corpus:
     """Each with a mask, a scene, both or neither. A frame with neither still teaches through distillation."""
     outlines: Mapping[str, Sample] = field(default_factory=dict)
     """By exposure."""
+    val_outlines: tuple[Sample, ...] = ()
     topics: Mapping[str, int] = field(default_factory=dict)
     """By exposure, NASA's class of a frame in MSL v2.1's train part. MSL v1's classes stay unseen."""
 
@@ -39,17 +40,17 @@ def gather(root: Path) -> Corpus:
     if leaks := find_leaks([sample for sample in scenes.samples if sample.sol is not None]):
         raise DataError(f"the splits of {scenes.name} leak: {leaks[0]}")
 
-    outlined: list[Sample] = []
+    outlined: tuple[Sample, ...] = ()
     topical: list[Sample] = []
     if scenes.name in five_scenes.NAMES:
         held, labelled = five_scenes.held_out(root), five_scenes.training_pool(root)
-        outlined = open_outlines(root).part("train")
+        outlined = open_outlines(root).samples
         topical = [sample for dataset in usable if dataset.name == "msl-v2.1" for sample in dataset.part("train")]
     else:
         held = [sample for sample in scenes.samples if sample.split in ("val", "test")]
         labelled = scenes.part("train")
 
-    train = {sample.exposure: Sample(sample.path) for sample in (*topical, *outlined)}
+    train = {sample.exposure: Sample(sample.path) for sample in (*topical, *outlined) if sample.split == "train"}
     train |= {sample.exposure: sample for sample in labelled}
     for sample in terrain.part("train"):
         train[sample.exposure] = replace(train.get(sample.exposure, sample), mask=sample.mask)
@@ -61,6 +62,7 @@ def gather(root: Path) -> Corpus:
         terrain,
         scenes,
         tuple(kept),
-        {sample.exposure: sample for sample in outlined},
+        {sample.exposure: sample for sample in outlined if sample.split == "train"},
+        tuple(sample for sample in outlined if sample.split == "val"),
         {sample.exposure: topics.index(sample.label or "") for sample in topical},
     )

@@ -25,6 +25,7 @@ from marsight.training.onboard.teacher import Targets
 from marsight.vocabulary import SCENES
 
 _WARM_UP = 0.03
+_FINISH = 0.4
 
 
 class _Student(lightning.LightningModule):
@@ -67,7 +68,10 @@ class _Student(lightning.LightningModule):
         return torch.stack([weight * parts[name] for name, weight in self.recipe.losses]).sum()
 
     def on_train_batch_end(self, *_: Any) -> None:
-        if self.global_step % self.recipe.checkpoint_every == 0 or self.global_step == self.recipe.steps:
+        if self.global_step % self.recipe.checkpoint_every == 0 or self.global_step in (
+            self.recipe.steps,
+            self.recipe.all_steps,
+        ):
             with staged(self.checkpoint) as partial:
                 self.trainer.save_checkpoint(partial)
 
@@ -79,8 +83,11 @@ class _Student(lightning.LightningModule):
         optimizer = Muon(groups, self.recipe.learning_rate, nesterov=True)
 
         def rate(step: int) -> float:
-            done = (step + 1) / (self.recipe.steps + 1)
-            return min(done / _WARM_UP, (1 + math.cos(math.pi * done)) / 2)
+            first, end = self.recipe.steps, self.recipe.all_steps
+            done, peak = (
+                ((step + 1) / (first + 1), 1) if step < first else ((step + 1 - first) / (end + 1 - first), _FINISH)
+            )
+            return peak * min(done / _WARM_UP, (1 + math.cos(math.pi * done)) / 2)
 
         schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, rate)
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
@@ -94,17 +101,17 @@ def fit(
     torch.manual_seed(recipe.seed)
     student = _Student(recipe, targets, batches.topics, checkpoint)
     start = saved["global_step"] if saved else 0
-    if saved and start >= recipe.steps:
+    if saved and start >= recipe.all_steps:
         student.load_state_dict(saved["state_dict"])
         return student.network.eval()
 
     def stream() -> Iterator[Batch]:
-        steps: Iterable[int] = track(range(start, recipe.steps), "Training")
+        steps: Iterable[int] = track(range(start, recipe.all_steps), "Training")
         yield from map(batches.at, steps)
 
     trainer = lightning_trainer(
         precision="bf16-mixed" if has_bfloat16() else "32-true",
-        max_steps=recipe.steps,
+        max_steps=recipe.all_steps,
         logger=CSVLogger(checkpoint.parent, name="losses"),
         log_every_n_steps=10,
     )

@@ -11,10 +11,11 @@ import numpy as np
 
 from marsight.errors import ModelError
 from marsight.evaluation import Evaluation, evaluate_set
+from marsight.evaluation.embeddings import labelled_embeddings
 from marsight.evaluation.robustness import evaluate_degraded
-from marsight.progress import Track, silent
+from marsight.progress import Track
 from marsight.runtime.area import Limits
-from marsight.runtime.folder import ModelParts, check_free, write_parts
+from marsight.runtime.folder import ModelParts, write_parts
 from marsight.runtime.model import Model
 from marsight.runtime.preprocessing import Preprocessing
 from marsight.training.card import versions, with_card
@@ -26,8 +27,9 @@ from marsight.training.onboard.fitting import fit
 from marsight.training.onboard.packing import to_graphs
 from marsight.training.onboard.recipe import OnboardRecipe
 from marsight.training.onboard.teacher import teacher_targets
-from marsight.training.onboard.thresholds import choose_terrain_settings
+from marsight.training.onboard.thresholds import choose_panorama_offsets, choose_terrain_settings
 from marsight.training.scene_head import fit_scene_head
+from marsight.training.tasks import Job
 from marsight.training.workspace import open_workspace
 from marsight.vocabulary import SCENES
 
@@ -40,26 +42,12 @@ class Comparison(NamedTuple):
     int8: Evaluation
 
 
-def train(
-    recipe: str | os.PathLike[str],
-    data: str | os.PathLike[str],
-    out: str | os.PathLike[str],
-    *,
-    only: str | None = None,
-    resume: bool = False,
-    devices: int = 1,
-    track: Track = silent,
-) -> Model:
-    """Train by a bundled recipe's name or a YAML file, and write the int8 model to the folder `out`.
-
-    Checkpoints, the losses and the float model are kept in `out` + ".work". With `resume`, a killed run goes on.
-    """
-    settings, folder = OnboardRecipe.load(recipe), Path(out).resolve()
-    if only or devices > 1:
+def run(job: Job) -> Model:
+    settings, folder, track = OnboardRecipe.load(job.recipe), job.out, job.track
+    if job.only or job.devices > 1:
         raise ModelError("the onboard recipe trains on a whole data root and one device; leave out --set and --devices")
-    check_free(folder)
-    corpus = gather(Path(data))
-    work = open_workspace(folder, settings, corpus.train, resume=resume)
+    corpus = gather(job.data)
+    work = open_workspace(folder, settings, corpus.train, resume=job.resume)
 
     examples = load_examples(corpus, settings.sides[-1], track)
     pictures = [example.grey for example in examples]
@@ -68,7 +56,7 @@ def train(
         targets = teacher_targets(settings.teacher, pictures, _PATCH_COMPONENTS, _cache(), track)
     batches = Batches(examples, targets, settings)
     network = fit(batches, targets, settings, work / "last.ckpt", track)
-    last_steps = track(range(settings.steps)[-_BATCH_NORM_STEPS:], "Quantizing")
+    last_steps = track(range(settings.all_steps)[-_BATCH_NORM_STEPS:], "Quantizing")
     graph, small = to_graphs(network, settings, pictures, (batches.at(step).image for step in last_steps), track)
 
     preprocessing = Preprocessing(side=settings.sides[-1], panorama_side=settings.panorama_side)
@@ -91,9 +79,7 @@ def train(
             *((d, d.held_out_split) for d in (corpus.terrain, corpus.scenes)),
         ]
     }
-    model = Model(_with_card(int8, comparisons, degraded=degraded))
-    model.save(folder)
-    return model
+    return Model(_with_card(int8, comparisons, degraded=degraded))
 
 
 def _with_card(parts: ModelParts, comparisons: Mapping[tuple[str, str], Comparison], **more: object) -> ModelParts:
@@ -107,14 +93,18 @@ def _cache() -> Path:
 def _with_heads(bare: ModelParts, corpus: Corpus, recipe: OnboardRecipe, track: Track) -> ModelParts:
     model, limits = Model(bare), Limits()
     labelled = [sample for sample in corpus.train if sample.label in SCENES]
+    seen, val = (labelled_embeddings(model, part, SCENES, track) for part in (labelled, corpus.scenes.part("val")))
     # The trained entries are a minor part of the embedding, and the last alone carries the evidence of tracks.
     gains = np.ones((4, recipe.embedding))
     gains[:, -recipe.learned_embedding :] = [[3], [3], [10], [10]]
     gains[::2, -1] *= 4
+    terrain = choose_terrain_settings(model, corpus.terrain.part("val"), limits, recipe.max_missed, track)
+    if corpus.val_outlines:
+        terrain = terrain.model_copy(update={"panorama_offsets": choose_panorama_offsets(model, corpus.val_outlines)})
     return replace(
         bare,
-        scene=fit_scene_head(model, SCENES, labelled, corpus.scenes.part("val"), track, even=True, gains=list(gains)),
-        terrain=choose_terrain_settings(model, corpus.terrain.part("val"), limits, recipe.max_missed, track),
+        scene=fit_scene_head(SCENES, seen, val, even=True, gains=list(gains)),
+        terrain=terrain,
         area=limits,
         provenance={
             "precision": "int8",

@@ -25,7 +25,7 @@ class OnboardRecipe(Recipe):
     """The keys are explained in recipes/onboard.yaml."""
 
     task = "onboard"
-    free_keys: ClassVar[set[str]] = {"checkpoint_every", "max_missed", "max_int8_loss", "panorama_side"}
+    free_keys: ClassVar[set[str]] = {"checkpoint_every", "max_missed", "max_int8_loss", "panorama_side", "finish"}
 
     backbone: str
     pretrained: bool
@@ -35,6 +35,7 @@ class OnboardRecipe(Recipe):
     sides: Annotated[tuple[Side, ...], Field(min_length=1)]
     panorama_side: Side
     steps: PositiveInt
+    finish: Annotated[float, Field(ge=0, le=10)]
     batch: Annotated[int, Field(ge=2)]
     learning_rate: PositiveFloat
     weight_decay: NonNegativeFloat
@@ -43,6 +44,10 @@ class OnboardRecipe(Recipe):
     max_missed: Annotated[float, Field(ge=0, le=1)]
     max_int8_loss: NonNegativeFloat
     seed: NonNegativeInt
+
+    @property
+    def all_steps(self) -> int:
+        return self.steps + round(self.finish * self.steps)
 
     @property
     def learned_embedding(self) -> int:

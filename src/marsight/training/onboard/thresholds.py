@@ -4,8 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 
+import numpy as np
+
 from marsight.arrays import Bytes
 from marsight.datasets.masks import AI4MARS, read_mask
+from marsight.datasets.outlines import outline_mask
 from marsight.datasets.sample import Sample
 from marsight.errors import DataError
 from marsight.evaluation.metrics import Confusion
@@ -18,7 +21,7 @@ from marsight.runtime.model import Analysis, Model
 from marsight.runtime.quality import if_damaged
 from marsight.runtime.terrain import TerrainSettings, classify, expected_shares, resize_codes
 from marsight.runtime.tiling import Outputs
-from marsight.vocabulary import Area
+from marsight.vocabulary import TERRAINS, Area
 
 # The grid is coarse on purpose: a few hundred frames cannot tell finer steps apart.
 _SAND_OFFSETS = (-0.5, 0, 0.5)
@@ -26,7 +29,8 @@ _BIG_ROCK_OFFSETS = (-0.5, 0, 0.5, 1)
 _CUTS = (0.05, 0.15, 0.25)
 _HAZARD_CUTS = (None, 0.3, 0.4, 0.5)
 _CAUTIONS = (0, 0.75, 1, 1.5, 2, 3, 4, 6)
-_DAMAGE_CAUTIONS = (2, 4, 8, 16, 32)
+_DAMAGE_CAUTIONS = (2, 8, 32, 64, 128)
+_PANORAMA_OFFSETS = (-1.0, 0.0, 1.0, 2.0)
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ def choose_terrain_settings(
 ) -> TerrainSettings:
     """The best mIoU plus twice the area accuracy, with at most `max_missed` of dangerous frames called safe.
 
-    Then the least caution on degraded frames that holds them to the same.
+    Then the least caution on degraded frames that comes nearest to the same.
     """
     masks = [read_mask(sample.mask, AI4MARS) for sample in val if sample.mask]
     areas = [true_area(mask, limits) for mask in masks]
@@ -57,18 +61,35 @@ def choose_terrain_settings(
         for caution in _CAUTIONS:
             choice = settings.model_copy(update={"caution": float(caution)})
             scores = _scores(readings, choice, limits)
-            excess = max(0, (scores.dangerous_called_safe or 0) - max_missed)
+            excess = _excess(scores, max_missed)
             ranked.append(
                 ((-excess, (pixels.class_mean(pixels.iou) or 0) + 2 * (scores.accuracy or 0), caution), choice)
             )
     best = max(ranked, key=lambda entry: entry[0])[1]
 
     degraded = [_read(_outputs(model, c.frames(val)), masks, areas, best)[0] for c in track(CONDITIONS, "Degrading")]
-    for caution in _DAMAGE_CAUTIONS:
-        best = best.model_copy(update={"damage_caution": float(caution)})
-        if all((_scores(readings, best, limits).dangerous_called_safe or 0) <= max_missed for readings in degraded):
-            break
-    return best
+    return min(
+        (best.model_copy(update={"damage_caution": float(caution)}) for caution in _DAMAGE_CAUTIONS),
+        key=lambda choice: sum(_excess(_scores(readings, choice, limits), max_missed) for readings in degraded),
+    )
+
+
+def choose_panorama_offsets(model: Model, outlined: Sequence[Sample]) -> tuple[float, ...]:
+    """The best mIoU on outlined Mastcam frames, which are what panoramas are made of."""
+    logits = np.array([outputs.terrain for outputs in _outputs(model, [sample.path for sample in outlined])])
+    truth = np.array([outline_mask(sample, logits.shape[-1]) for sample in outlined])
+    ground = truth < len(TERRAINS)
+    scores = np.moveaxis(logits, 1, -1)[ground][:, : len(TERRAINS)]
+
+    def miou(offsets: tuple[float, ...]) -> float:
+        pixels = Confusion.of(truth[ground], (scores + offsets).argmax(axis=1), len(TERRAINS))
+        return pixels.class_mean(pixels.iou) or 0
+
+    return max(product([0.0], [0.0], _PANORAMA_OFFSETS, _PANORAMA_OFFSETS), key=miou)
+
+
+def _excess(scores: AreaScores, max_missed: float) -> float:
+    return max(0, (scores.dangerous_called_safe or 0) - max_missed)
 
 
 def _outputs(model: Model, sources: Iterable[Source]) -> Iterable[Outputs]:

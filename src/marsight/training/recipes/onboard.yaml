@@ -8,8 +8,9 @@ width: 48 # of the decoder
 embedding: 384 # a sixth of it is trained, and the rest comes from a frozen copy of the backbone
 
 sides: [192, 192, 224, 256] # picture sizes, each for an equal share of the steps; the model runs at the last
-panorama_side: 384 # the short side at which it reads a panorama
+panorama_side: 320 # the short side at which it reads a panorama
 steps: 14000
+finish: 0.27 # a share of those steps more, at the last size and 0.4 of the rate, with more of the rare views
 batch: 24
 learning_rate: 0.001 # the peak of a cosine schedule, with Muon (Jordan et al., 2024)
 weight_decay: 0.05

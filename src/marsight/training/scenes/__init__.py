@@ -1,5 +1,1 @@
 """The SE-ResNet-MTL paper's scene classifiers."""
-
-from marsight.training.scenes.pipeline import train
-
-__all__ = ["train"]
