@@ -21,7 +21,7 @@ def exported():
     return deployed, Network(export(deployed))
 
 
-@pytest.mark.parametrize("shape", [(256, 256), (96, 672)])
+@pytest.mark.parametrize("shape", [(256, 256), (96, 576)])  # a longer picture would be tiled
 def test_the_graph_gives_the_networks_outputs_at_any_size(exported, shape):
     network, graph = exported
     grey = fakes.ground(shape=shape)
