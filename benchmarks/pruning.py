@@ -15,7 +15,7 @@ from torch import nn
 
 import marsight
 from marsight.networks.onboard import Deployed, GeneralEncoder, OnboardNetwork
-from marsight.training.export import to_int8
+from marsight.training.quantization import to_int8
 from marsight.training.onboard.packing import export
 from marsight.training.onboard.recipe import OnboardRecipe
 

@@ -9,7 +9,8 @@ import marsight
 from marsight import ModelError
 from marsight.runtime.network import Network
 from marsight.training import compression
-from marsight.training.export import int8_graphs, is_int8, to_onnx
+from marsight.training.export import to_onnx
+from marsight.training.quantization import int8_graphs, is_int8
 from tests import fakes
 
 

@@ -9,6 +9,8 @@ from marsight.arrays import Bytes
 # is above 3 in the mosaics measured and below 1.1 in other frames; sharp rocky ground brings a mosaic's down.
 _MOSAIC_RATIO = 1.5
 _PROBE_ROWS = 16
+LARGEST_MOSAIC = 5120 * 4096
+"""In pixels. The largest sensor on Mars is Perseverance's, at 5120x3840."""
 
 
 def is_mosaic(pixels: Bytes) -> bool:

@@ -1,14 +1,10 @@
 """What the values in a PDS or VICAR label mean."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
-from functools import reduce
 from typing import Any
 
-import numpy as np
-
-from marsight.arrays import Flags, Samples
 from marsight.errors import ProductError
 from marsight.products import names
 from marsight.products.names import Identity
@@ -27,19 +23,6 @@ _MISSIONS = {
     "HX1-RO": names.ZHURONG,
 }
 _NO_VALUE = {"", "N/A", "NULL", "UNK", "NONE"}
-
-
-def special_pixels(samples: Samples, constants: Iterable[Any]) -> Flags | None:
-    """Pixels whose every band holds a special constant. One band alone at 0 or 255 is ordinary data."""
-    values = {value for value in constants if isinstance(value, int | float)}
-    if samples.dtype.kind == "f":  # a label's decimal is rarely the nearest float32 to the last digit
-        values = {float(samples.dtype.type(value)) for value in values}
-    if not values:
-        return None
-    flagged = np.ones(samples.shape[:2], bool)
-    for band in np.moveaxis(np.atleast_3d(samples), 2, 0):
-        flagged &= reduce(np.logical_or, (band == value for value in values))
-    return flagged
 
 
 def identity_from(value_of: Callable[[str], Any], named: Identity) -> Identity:

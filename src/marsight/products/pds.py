@@ -13,9 +13,9 @@ from pdr.utils import check_cases
 from PIL import ImageFile
 
 from marsight.errors import ProductError
-from marsight.products.frame import Raster, bands_last, check_size
-from marsight.products.labels import MAX_LABEL_BYTES, identity_from, identity_of, label_text, special_pixels
+from marsight.products.labels import MAX_LABEL_BYTES, identity_from, identity_of, label_text
 from marsight.products.names import Identity
+from marsight.products.raster import Raster, check_size
 
 # pdr reports failures as warnings, and Python's warning filters are shared between threads.
 _WARNINGS = threading.Lock()
@@ -55,10 +55,8 @@ def _read_pds3(path: Path, label: Path, named: Identity) -> Raster:
             f"the data file is cut short or does not match its label ({block['LINE_SAMPLES']}x{block['LINES']}, "
             f"{block.get('SAMPLE_BITS')} bits); download it again"
         )
-    samples = bands_last(np.asarray(image))
-    identity = identity_from(product.metaget_, named)
     constants = [block.get(key) for key in ("MISSING_CONSTANT", "INVALID_CONSTANT", "MISSING", "NULL")]
-    return Raster(samples, special_pixels(samples, constants), identity=identity)
+    return Raster.of(np.asarray(image), special=constants, identity=identity_from(product.metaget_, named))
 
 
 def _read_pds4(path: Path, label: Path, named: Identity) -> Raster:
@@ -77,7 +75,6 @@ def _read_pds4(path: Path, label: Path, named: Identity) -> Raster:
     samples = np.asarray(image.data)
     if set(axes) <= {"line", "sample", "band"}:
         samples = samples.transpose([list(axes).index(name) for name in ("line", "sample", "band") if name in axes])
-    samples = bands_last(samples)
 
     fields: dict[str, str] = {}
     for element in product.label.getroot().iter():
@@ -97,7 +94,7 @@ def _read_pds4(path: Path, label: Path, named: Identity) -> Raster:
     identity = replace(identity, camera=identity.camera or _instrument(fields))
     special = image.meta_data.get("Special_Constants", {})
     constants = [special.get(f"{kind}_constant") for kind in ("missing", "invalid", "error", "unknown")]
-    return Raster(samples, special_pixels(samples, constants), identity=identity)
+    return Raster.of(samples, special=constants, identity=identity)
 
 
 def _instrument(fields: dict[str, str]) -> str | None:

@@ -11,15 +11,17 @@ from PIL import Image
 
 from marsight.arrays import Samples
 from marsight.errors import ProductError
-from marsight.products import rasters
+from marsight.products import pillow
 from marsight.products.discovery import MAX_DEPTH, label_beside
-from marsight.products.frame import Frame, Raster, SideNeeded, bands_last, to_frame
+from marsight.products.frame import Frame, to_frame
 from marsight.products.names import parse_name
+from marsight.products.raster import Raster, SideNeeded
 from marsight.products.vicar import read_vicar
 
 Source: TypeAlias = str | os.PathLike[str] | Samples | Image.Image
 
 MAX_FILE_BYTES = 4 << 30
+_PNG = b"\x89PNG\r\n"
 _TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _OTHER_RASTERS = (b"BM", b"GIF8", b"RIFF", b"P5\n", b"P6\n", b"P5 ", b"P6 ")
 _PDS_MARKS = (b"PDS_VERSION_ID", b"ODL_VERSION_ID", b"CCSD3ZF", b"PDS.NASA.GOV/PDS4")
@@ -33,10 +35,10 @@ def read_frame(source: Source, *, min_side: int | SideNeeded | None = None, grey
     needed = min_side if callable(min_side) else lambda _: min_side
     try:
         if isinstance(source, np.ndarray):
-            return to_frame(_from_array(source), needed)
+            return to_frame(Raster.of(source), needed, grey)
         if isinstance(source, Image.Image):
-            return to_frame(rasters.from_pillow(source), needed)
-        return to_frame(_from_file(Path(source), needed, grey), needed)
+            return to_frame(pillow.from_pillow(source), needed, grey)
+        return to_frame(_from_file(Path(source), needed, grey), needed, grey)
     except ProductError:
         raise
     except MemoryError as error:
@@ -44,13 +46,9 @@ def read_frame(source: Source, *, min_side: int | SideNeeded | None = None, grey
     except Exception as error:  # decoders meet damage with many kinds of exception
         if isinstance(error, OSError) and error.strerror:
             raise ProductError(f"the file cannot be opened: {error.strerror.lower()}") from error
-        raise ProductError(f"the file is damaged or cut short ({error}); copy or download it again") from error
-
-
-def _from_array(array: Samples) -> Raster:
-    if not np.ma.is_masked(array):
-        return Raster(np.asarray(array))
-    return Raster(np.asarray(array), np.asarray(np.atleast_3d(bands_last(np.ma.getmaskarray(array))).any(axis=2)))
+        # libvips keeps one text of errors for all threads, so it may speak of another file.
+        cause = "" if type(error).__module__.startswith("pyvips") else f" ({error})"
+        raise ProductError(f"the file is damaged or cut short{cause}; copy or download it again") from error
 
 
 def _from_file(path: Path, needed: SideNeeded, grey: bool) -> Raster:
@@ -69,11 +67,11 @@ def _from_file(path: Path, needed: SideNeeded, grey: bool) -> Raster:
     if not head:
         raise ProductError("the file is empty; copy or download it again")
     if head.startswith(b"\xff\xd8\xff"):
-        raster = rasters.read_jpeg(path, needed, grey)
-    elif head.startswith(b"\x89PNG\r\n"):
-        raster = rasters.read_png(path)
-    elif head.startswith(_TIFF):
-        raster = rasters.read_tiff(path)
+        raster = pillow.read_jpeg(path, needed, grey)
+    elif head.startswith((_PNG, *_TIFF)):
+        from marsight.products import streams
+
+        raster = streams.read_png(path) if head.startswith(_PNG) else streams.read_tiff(path)
     elif head.lstrip().lower().startswith((b"<!doctype html", b"<html")):
         raise ProductError("the file is a web page, not an image: the download probably failed; fetch it again")
     elif (label := _label_of(path, head)) is not None:
@@ -81,7 +79,7 @@ def _from_file(path: Path, needed: SideNeeded, grey: bool) -> Raster:
 
         return read_pds(path, label, named)
     elif head.startswith(_OTHER_RASTERS):
-        raster = rasters.read_other(path)
+        raster = pillow.read_other(path)
     elif head.startswith(b"LBLSIZE"):
         return read_vicar(path, head, named)
     else:

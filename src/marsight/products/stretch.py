@@ -4,27 +4,22 @@ import numpy as np
 
 from marsight.arrays import Bytes, Flags, Samples
 
-# Floating-point products mark missing pixels with values near the end of their range.
-_LARGEST_MEASUREMENT = 1e30
+_STRIP_SAMPLES = 1 << 16
 _PROBE_SIDE = 256
 
 
-def to_bytes(samples: Samples, missing: Flags | None) -> tuple[Bytes, Flags | None]:
+def to_bytes(samples: Samples, missing: Flags | None) -> Bytes:
     """Scale by the data's own range: "16-bit" maxima run from 255 to 65535, and label statistics can be stale."""
-    if samples.dtype.kind == "f":
-        unreal = ~(np.abs(samples) < min(_LARGEST_MEASUREMENT, float(np.finfo(samples.dtype).max)))
-        unreal = np.asarray(np.atleast_3d(unreal).any(axis=2))
-        missing = unreal if missing is None else missing | unreal
-    if missing is not None and not missing.any():
-        missing = None
     if samples.dtype == np.uint8:
-        return samples, missing
-
+        return samples
     black, white = _range(samples, missing)
+    pixels, rows = np.empty(samples.shape, np.uint8), max(1, _STRIP_SAMPLES // samples[0].size)
     with np.errstate(over="ignore", invalid="ignore"):  # only missing pixels overflow
-        levels = np.subtract(samples, black, dtype=np.float32)
-        levels *= 255 / (white - black)
-        return np.rint(levels, out=levels).clip(0, 255, out=levels).astype(np.uint8), missing
+        for top in range(0, len(samples), rows):
+            levels = np.subtract(samples[top : top + rows], black, dtype=np.float32)
+            levels *= 255 / (white - black)
+            pixels[top : top + rows] = np.rint(levels, out=levels).clip(0, 255, out=levels)
+    return pixels
 
 
 def _range(samples: Samples, missing: Flags | None) -> tuple[float, float]:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from marsight.errors import ProductError
-from marsight.products.frame import Raster, bands_last, check_size
-from marsight.products.labels import MAX_LABEL_BYTES, identity_from, special_pixels
+from marsight.products.labels import MAX_LABEL_BYTES, identity_from
 from marsight.products.names import Identity
+from marsight.products.raster import Raster, check_size
 
 _TO_BANDS_LAST = {"BSQ": (1, 2, 0), "BIL": (0, 2, 1), "BIP": (0, 1, 2)}
 
@@ -28,8 +28,6 @@ def read_vicar(path: Path, head: bytes, named: Identity) -> Raster:
     if label.get("COMPRESS", "NONE") != "NONE":
         raise ProductError("the VICAR file is compressed; use the product's PDS version")
     array = np.asarray(vicar.VicarImage(path, strict=False).array)
-    samples = bands_last(array.transpose(_TO_BANDS_LAST[label["ORG"]]))
     constants = [label.get(key, None) for key in ("MISSING_CONSTANT", "INVALID_CONSTANT")]
-    return Raster(
-        samples, special_pixels(samples, constants), identity=identity_from(lambda k: label.get(k, None), named)
-    )
+    identity = identity_from(lambda key: label.get(key, None), named)
+    return Raster.of(array.transpose(_TO_BANDS_LAST[label["ORG"]]), special=constants, identity=identity)

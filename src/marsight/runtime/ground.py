@@ -48,13 +48,13 @@ def read_ground(parts: ModelParts, frame: Frame, grey: Bytes, outputs: Outputs) 
 
 
 def _codes(logits: Floats, settings: terrain.TerrainSettings, frame: Frame, grey: Bytes) -> Bytes:
-    """The mask at the logits' size, or at the image's own where single pixels of it are missing."""
+    """The mask at the logits' size, or at that of the frame's missing pixels if it has any."""
     codes = terrain.classify(logits, settings)
     step = len(grey) // len(codes)
     if (border := terrain.black_border(grey[::step, ::step])) is not None:
         codes[border] = NOT_TERRAIN
     if frame.missing is not None:
-        codes = terrain.resize_codes(codes, frame.shape)
+        codes = terrain.resize_codes(codes, (len(frame.missing), frame.missing.shape[1]))
         codes[frame.missing] = NOT_TERRAIN
     return codes
 

@@ -28,7 +28,7 @@ class Preprocessing(Settings):
     """The short side of a panorama, whose ground is farther off than a single frame's. By default `side`."""
 
     def read(self, source: Source) -> Frame:
-        return read_frame(source, min_side=self._short_side, grey=self.method != "rgb-imagenet")
+        return read_frame(source, min_side=self._side_needed, grey=self.method != "rgb-imagenet")
 
     def picture(self, frame: Frame) -> Bytes:
         """The frame at the network's size: grey (height, width), or colour (height, width, 3)."""
@@ -36,6 +36,9 @@ class Preprocessing(Settings):
             return to_grey(frame, input_shape(frame.shape, self._short_side(frame.shape)))
         square = Image.fromarray(frame.pixels).resize((self.side, self.side), Image.Resampling.BILINEAR)
         return np.asarray((square if self.method == "rgb-imagenet" else square.convert("L")).convert("RGB"))
+
+    def _side_needed(self, shape: tuple[int, int]) -> int:
+        return min(input_shape(shape, self._short_side(shape))) if self.method == "grey-standardized" else self.side
 
     def _short_side(self, shape: tuple[int, int]) -> int:
         if self.panorama_side and max(shape) > _SQUARE_UP_TO * min(shape):

@@ -17,7 +17,7 @@ from marsight.progress import Track, silent
 from marsight.runtime.folder import check_free, locate
 from marsight.runtime.model import Model, load
 from marsight.training.card import with_card
-from marsight.training.export import int8_graphs, is_int8
+from marsight.training.quantization import int8_graphs, is_int8
 from marsight.training.workspace import data_of
 
 _CALIBRATION_FRAMES, _CHECKED_FRAMES, _COMPARED_FRAMES, _TIMED_FRAMES = 64, 600, 100, 15

@@ -10,7 +10,8 @@ from marsight.arrays import Bytes
 from marsight.networks.onboard import Deployed, GeneralEncoder, OnboardNetwork
 from marsight.progress import Track
 from marsight.runtime.preprocessing import to_input
-from marsight.training.export import to_int8, to_onnx, with_rounded_weights
+from marsight.training.export import to_onnx
+from marsight.training.quantization import to_int8, with_rounded_weights
 from marsight.training.onboard.recipe import OnboardRecipe
 
 _CALIBRATION_PICTURES = 128

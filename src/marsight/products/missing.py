@@ -1,0 +1,36 @@
+"""The ways in which a picture marks a pixel as holding no data."""
+
+from collections.abc import Iterable
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from marsight.arrays import Flags, Samples
+
+# Floating-point products mark missing pixels with values near the end of their range.
+_LARGEST_MEASUREMENT = 1e30
+
+
+def separate(stored: Samples, special: Iterable[Any]) -> tuple[Samples, Flags | None]:
+    """One band or three, and the pixels that are masked, transparent, unreal or special. None if there are none."""
+    stored = stored * np.uint8(255) if stored.dtype.kind == "b" else stored
+    bands = list(np.moveaxis(np.atleast_3d(np.asarray(stored)), 2, 0))
+    marks = [np.atleast_3d(stored.mask).any(axis=2)] if np.ma.is_masked(stored) else []  # type: ignore[attr-defined]
+    if len(bands) in (2, 4):
+        marks.append(bands.pop() == 0)
+    values = {value for value in special if isinstance(value, int | float)}
+    if stored.dtype.kind == "f":
+        largest = min(_LARGEST_MEASUREMENT, float(np.finfo(stored.dtype).max))
+        marks += [~(np.abs(band) < largest) for band in bands]
+        # A label's decimal is rarely the nearest float32 to the last digit.
+        values = {float(stored.dtype.type(value)) for value in values if abs(value) < largest}
+    if values:  # in every band: one alone at 0 or 255 is ordinary data
+        marks.append(reduce(np.logical_and, (reduce(np.logical_or, (band == v for v in values)) for band in bands)))
+    missing = reduce(np.logical_or, marks) if marks else None
+    samples = bands[0] if len(bands) == 1 else np.asarray(stored)[..., :3]
+    return samples, missing if missing is not None and missing.any() else None
+
+
+def blackened(samples: Samples, missing: Flags) -> Samples:
+    return np.where(missing if samples.ndim == 2 else missing[..., None], samples.dtype.type(0), samples)
