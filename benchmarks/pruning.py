@@ -15,9 +15,9 @@ from torch import nn
 
 import marsight
 from marsight.networks.onboard import Deployed, GeneralEncoder, OnboardNetwork
-from marsight.training.quantization import to_int8
 from marsight.training.onboard.packing import export
 from marsight.training.onboard.recipe import OnboardRecipe
+from marsight.training.quantization import to_int8
 
 
 def prune(network, share):

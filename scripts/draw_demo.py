@@ -1,6 +1,5 @@
 """Draw docs/demo.png: the demo's synthetic scenes, over the masks and verdicts that the bundled model gives them."""
 
-import io
 import tempfile
 from pathlib import Path
 
@@ -8,7 +7,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 import marsight
 from marsight.demo import render_scenes
-from marsight.report.pictures import mask_png
+from marsight.report.masks import PALETTE
 
 SIDE, GAP, CAPTION = 150, 6, 24
 
@@ -17,7 +16,7 @@ with tempfile.TemporaryDirectory() as folder:
     sheet = Image.new("RGB", (len(results) * (SIDE + GAP) - GAP, 2 * SIDE + CAPTION), "white")
     for column, result in enumerate(results):
         left, scene = column * (SIDE + GAP), Image.open(result.path).convert("RGB").resize((SIDE, SIDE))
-        mask = Image.open(io.BytesIO(mask_png(result.mask))).resize((SIDE, SIDE)).convert("RGB")
+        mask = Image.fromarray(PALETTE[result.mask]).resize((SIDE, SIDE), Image.Resampling.NEAREST)
         sheet.paste(scene, (left, 0))
         sheet.paste(Image.blend(scene, mask, 0.6), (left, SIDE))
         caption = f"{result.action} ({result.area})" if result.action != result.area else result.action

@@ -1,10 +1,12 @@
 """Whatever is done to a file, it gives an answer or an error of ours."""
 
+import hashlib
 import json
 import shutil
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 from hypothesis import given
@@ -69,3 +71,18 @@ def test_a_damaged_image_gives_a_row_and_passes_only_if_it_was_judged(folder, mo
     (result,) = model.analyze(file)
     assert (result.error is None) == (result.mask is not None)
     assert result.action != "pass" or result.ground >= 0.1
+
+
+@given(st.data())
+def test_a_head_of_wrong_arrays_is_refused_or_gives_scores_that_add_up(folder, data):
+    released = Path(__file__).parent / "runtime" / "released" / "format-3"
+    shutil.copytree(released, folder / "head", dirs_exist_ok=True)
+    arrays, manifest = dict(np.load(released / "scene.npz")), json.loads((released / "model.json").read_text())
+    old = arrays.pop(name := data.draw(st.sampled_from(sorted(arrays))))
+    new = data.draw(st.sampled_from([None, old[1:], old[..., 1:], old * np.nan, old[:0], old.astype(str), old.sum()]))
+    np.savez(folder / "head" / "scene.npz", **arrays | ({} if new is None else {name: new}))
+    manifest["checksums"]["scene.npz"] = hashlib.sha256((folder / "head" / "scene.npz").read_bytes()).hexdigest()
+    (folder / "head" / "model.json").write_text(json.dumps(manifest))
+    with suppress(marsight.ModelError):
+        (result,) = marsight.load(folder / "head").analyze(fakes.ground())
+        assert sum(result.scores.values()) == pytest.approx(1)

@@ -1,5 +1,6 @@
-"""What a user gets from the wheel."""
+"""What a user gets from a wheel or a git URL."""
 
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -32,6 +33,19 @@ def run(tmp_path_factory):
         wheel.extractall(folder / "site")
     start = [sys.executable, "-c", BASE_INSTALL, folder / "site"]
     return lambda *arguments: subprocess.run([*start, *arguments], cwd=folder, capture_output=True, text=True)
+
+
+def test_a_git_url_installs_the_command_with_its_models_and_types(tmp_path):
+    source = shutil.copytree(PROJECT / "src", tmp_path / "repository" / "src").parent
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(PROJECT / name, source)
+    for line in ("init -q", "add -A", "-c user.name=test -c user.email=test@example.invalid commit -qm all"):
+        subprocess.run(["git", *line.split()], cwd=source, check=True)
+    offline = ["--no-deps", "--no-index", "--no-build-isolation", "--target", tmp_path / "site"]
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", *offline, f"git+{source.as_uri()}"], check=True)
+    assert (tmp_path / "site" / "marsight" / "py.typed").exists()
+    line = [sys.executable, "-c", BASE_INSTALL, tmp_path / "site", "demo"]
+    assert "synthetic-dunes.png" in subprocess.run(line, cwd=tmp_path, capture_output=True, text=True).stdout
 
 
 def test_the_demo_runs_without_torch_or_a_connection(run):

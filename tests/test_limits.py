@@ -1,12 +1,16 @@
 """Past each stated limit the refusal is quick and clear, under a cap on memory and time."""
 
+import re
 import struct
 import subprocess
 import sys
 import zlib
 
 import pytest
+import pyvips
 
+from marsight import ModelError
+from marsight.training.onboard.recipe import OnboardRecipe
 from tests import fakes
 
 CAPPED = """
@@ -15,6 +19,12 @@ resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
 resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 marsight.cli.main()
 """
+PEAK = """
+import atexit, marsight.cli
+atexit.register(lambda: print(open("/proc/self/status").read()))
+marsight.cli.main()
+"""
+
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
 
 
@@ -52,3 +62,30 @@ def test_a_label_file_or_a_model_past_its_limit_is_refused_unread(tmp_path):
     for arguments in (["evaluate", labels], ["analyze", tmp_path, "--model", manifest.parent]):
         code, text = run(*arguments)
         assert code == 2 and "over the limit" in text
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "tif"])
+def test_the_largest_panorama_is_answered_in_less_memory_than_its_mask(tmp_path, suffix):
+    tile = pyvips.Image.new_from_array(fakes.ground(shape=(82, 164)))
+    tile.zoom(128, 128).write_to_file(tmp_path / f"x.{suffix}{'[compression=deflate]' * (suffix == 'tif')}")
+    line = [sys.executable, "-c", PEAK, "analyze", tmp_path / f"x.{suffix}", "--out", tmp_path / "out"]
+    done = subprocess.run(line, capture_output=True, text=True, check=True)
+    assert 1024 * int(re.findall(r"VmHWM:\s*(\d+)", done.stdout)[0]) < 20992 * 10496
+    mask = pyvips.Image.new_from_file(tmp_path / "out" / "masks" / "x.png", access="sequential", fail_on="warning")
+    assert (mask.width, mask.height) == (20992, 10496) and mask.max() > 0
+
+
+def test_deep_nesting_and_aliases_that_multiply_are_refused(tmp_path):
+    groups = "".join(f"GROUP = G{depth}\r\n" for depth in range(50_000))
+    (tmp_path / "deep.lbl").write_text(f"PDS_VERSION_ID = PDS3\r\n^IMAGE = 1\r\n{groups}END\r\n")
+    sparse(tmp_path / "endless.img", b"PDS_VERSION_ID = PDS3\r\n", 2 << 30)
+    entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
+    start = '<a xmlns="http://pds.nasa.gov/pds4/pds/v1"><Array_2D_Image/>'
+    (tmp_path / "laughs.xml").write_text(f'<!DOCTYPE a [<!ENTITY e0 "ha">{entities}]>{start}&e10;</a>')
+    code, text = run("analyze", tmp_path)
+    assert code == 1 and "3 failed" in text
+    aliases = "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 10}]\n" for n in range(12))
+    for key in ("task", "extends", "sides", "losses"):
+        (tmp_path / "laughs.yaml").write_text(f"a0: &a0 ha\n{aliases}{key}: *a12")
+        with pytest.raises(ModelError, match="laughs"):
+            OnboardRecipe.load(tmp_path / "laughs.yaml")

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image, PngImagePlugin
 
 from marsight.arrays import Bytes, Floats
+from marsight.files import staged
 
 _MAP = 1024
 _METRES = 16
@@ -98,12 +99,12 @@ _SCENES: dict[str, tuple[Callable[[np.random.Generator], Ground], float]] = {
 
 def render_scenes(folder: Path, seed: int = 0) -> list[Path]:
     """Write the scenes as synthetic-NAME.png, and return their paths."""
-    folder.mkdir(parents=True, exist_ok=True)
     notes = PngImagePlugin.PngInfo()
     notes.add_text("Description", "A synthetic scene rendered by marsight. It is not a picture of Mars.")
     paths = []
     for index, (name, (ground, pitch)) in enumerate(_SCENES.items()):
         generator = np.random.default_rng([seed, index])
         paths.append(folder / f"synthetic-{name}.png")
-        Image.fromarray(_photograph(ground(generator), pitch, generator)).save(paths[-1], pnginfo=notes)
+        with staged(paths[-1], sync=False) as partial:
+            Image.fromarray(_photograph(ground(generator), pitch, generator)).save(partial, pnginfo=notes)
     return paths

@@ -1,5 +1,7 @@
 """The errors that marsight raises on purpose. Each message names the cause and, where there is one, the way out."""
 
+from collections.abc import Sequence
+
 
 class MarsightError(Exception):
     """Something that the user can put right."""
@@ -19,3 +21,13 @@ class ArchiveError(MarsightError):
 
 class ModelError(MarsightError):
     """A model folder or recipe cannot be used."""
+
+
+MOST_FAULTS = 10
+
+
+def refuse(faults: Sequence[str]) -> None:
+    """Raise a DataError with the first few faults, if there are any."""
+    if faults:
+        more = [f"and {len(faults) - MOST_FAULTS} more"] if len(faults) > MOST_FAULTS else []
+        raise DataError("\n".join([*faults[:MOST_FAULTS], *more]))

@@ -4,10 +4,11 @@ import os
 import shutil
 import subprocess
 import sys
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 import duckdb
 import numpy as np
+import onnx
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
@@ -221,3 +222,17 @@ def test_images_that_move_leave_no_dead_rows_and_keep_their_labels(tmp_path, mod
     assert labels.current() == {str(tmp_path / "images" / "b" / "x.png"): "vein"}
     shutil.copytree(tmp_path / "images", tmp_path / "copy")
     assert marsight.index(tmp_path / "copy", tmp_path / "archive").removed == 0
+
+
+def test_a_graph_that_gives_the_same_numbers_is_the_same_model(model, tmp_path):
+    fakes.mission(tmp_path / "images", sols=1)
+    marsight.index(tmp_path / "images", tmp_path / "archive")
+    graph = onnx.load_from_string(model.parts.graph)
+    graph.doc_string = "rewritten"
+    rewritten = marsight.Model(replace(model.parts, graph=graph.SerializeToString()))
+    assert marsight.index(tmp_path / "images", tmp_path / "archive", rewritten).unchanged == 3
+    bias = next(tensor for tensor in graph.graph.initializer if "to_broad.bias_quantized" in tensor.name)
+    bias.CopyFrom(onnx.numpy_helper.from_array(onnx.numpy_helper.to_array(bias) + 9999, bias.name))
+    with pytest.raises(marsight.ArchiveError, match="another model"):
+        other = marsight.Model(replace(model.parts, graph=graph.SerializeToString()))
+        marsight.index(tmp_path / "images", tmp_path / "archive", other, rescore=True)

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from marsight import DataError
 from marsight.datasets.label_files import read_rows
-from marsight.datasets.labelled import open_label_file, write_label_file
+from marsight.datasets.label_writing import write_label_file
+from marsight.datasets.labelled import open_label_file
 from marsight.datasets.sample import Sample
 from tests import fakes
 

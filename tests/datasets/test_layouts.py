@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import marsight
 from marsight import DataError
 from marsight.datasets.layouts import open_data, open_one
 from marsight.datasets.masks import AI4MARS, ANY_ROCK, MARSSCAPES, read_mask
@@ -63,3 +64,21 @@ def test_the_real_root_is_recognised(data_root):
     assert sizes(found["msl-v2.1"]) == {"train": 2000, "val": 300, "test": 600}
     assert (found["marsscapes"].scheme, found["mars32k-rock"].scheme) == (MARSSCAPES, ANY_ROCK)
     assert {"all-cameras", "colour", "msl-v1"} <= set(found)
+
+
+@pytest.mark.parametrize("codes", [(255, 2, 0), (255, 0)])
+def test_a_grey_mask_that_was_packed_into_a_palette_keeps_its_classes(tmp_path, codes):
+    indices = np.arange(36, dtype=np.uint8).reshape(6, 6) % len(codes)
+    image = Image.fromarray(indices)
+    image.putpalette(np.repeat(codes, 3).tolist())
+    assert (read_mask(fakes.save(tmp_path / "x.png", image), AI4MARS) == np.take(codes, indices)).all()
+
+
+@pytest.mark.parametrize("way", ["as shown", "as stored", "with the same tag"])
+def test_a_turned_image_and_its_mask_line_up(model, scenes, tmp_path, way):
+    picture, exif = np.asarray(Image.open(scenes["boulders"]))[:400], Image.Exif()
+    exif[0x0112] = 6
+    (result,) = model.analyze(fakes.save(tmp_path / "images" / "x.jpg", np.rot90(picture), exif=exif))
+    mask = result.mask if way == "as shown" else np.rot90(result.mask)
+    fakes.save(tmp_path / "masks" / "x.png", mask, **{"exif": exif} if way == "with the same tag" else {})
+    assert marsight.evaluate(tmp_path, model)[tmp_path.name].terrain.pixel_accuracy == 1

@@ -54,3 +54,30 @@ def test_an_interrupted_run_keeps_its_rows_and_does_not_look_whole(model, tmp_pa
     next(rows), next(rows), rows.close()
     assert sorted(path.name for path in tmp_path.iterdir()) == ["masks", "results.unfinished.csv"]
     assert len(table(tmp_path / "results.unfinished.csv")) == 2
+
+
+def test_earlier_results_outlive_runs_that_do_not_end(model, tmp_path):
+    marsight.write_results(model, fakes.ground(), tmp_path)
+    before = {name: (tmp_path / name).read_bytes() for name in ("results.csv", "report.html", "masks/frame.png")}
+    for _ in range(2):
+        rows = stream_results(model, [fakes.ground(seed) for seed in range(1, 9)], tmp_path)
+        next(rows), rows.close()
+    assert {name: (tmp_path / "earlier-results" / name).read_bytes() for name in before} == before
+    marsight.write_results(model, fakes.ground(), tmp_path)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["masks", "report.html", "results.csv"]
+
+
+@pytest.mark.parametrize("name", ["masks/frame.png", "results.csv"])
+def test_a_result_that_the_user_has_corrected_is_not_replaced(model, tmp_path, name):
+    marsight.write_results(model, fakes.ground(), tmp_path)
+    (tmp_path / name).write_text("corrected")
+    with pytest.raises(marsight.MarsightError, match="has been changed"):
+        marsight.write_results(model, fakes.ground(), tmp_path)
+    assert (tmp_path / name).read_text() == "corrected"
+
+
+def test_a_folder_whose_record_has_no_checksums_is_replaced(model, tmp_path):
+    fakes.save(tmp_path / "masks" / "old.png", fakes.ground())
+    (tmp_path / "masks" / ".marsight-results").write_text("old.png\n"), (tmp_path / "results.csv").write_text("old")
+    marsight.write_results(model, fakes.ground(), tmp_path)
+    assert [path.name for path in (tmp_path / "masks").glob("*.png")] == ["frame.png"]

@@ -95,6 +95,6 @@ def test_the_evidence_map_takes_the_overlays_place(model, scenes, tmp_path, visi
     page.check("#evidence")
     expect(page.locator("article canvas")).to_have_class(["evidence"])
     levels = "c => [...c.getContext('2d').getImageData(0, 0, c.width, c.height).data.filter((_, at) => at % 4 == 0)]"
-    expect(page.locator("canvas.evidence")).to_have_attribute("width", "384")
+    expect(page.locator("canvas.evidence")).to_have_attribute("width", "256")
     found = page.locator("canvas.evidence").evaluate(levels)
     assert min(found) < 20 and max(found) > 200

@@ -1,8 +1,8 @@
 import numpy as np
 
 from marsight.runtime.evidence import evidence_map
+from marsight.runtime.outputs import Outputs
 from marsight.runtime.scene import SceneHead
-from marsight.runtime.tiling import Outputs
 
 
 def test_the_map_is_bright_where_the_answer_leads_its_rival():

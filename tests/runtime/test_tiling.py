@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from marsight.runtime.outputs import Outputs
 from marsight.runtime.preprocessing import input_shape
-from marsight.runtime.tiling import Outputs, run_in_tiles
+from marsight.runtime.tiling import run_in_tiles
 from tests import fakes
 
 

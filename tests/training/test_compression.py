@@ -27,7 +27,7 @@ def folder(tmp_path_factory, tiny_networks):
 @pytest.fixture(autouse=True)
 def clock(monkeypatch):
     """The float model's time and the int8 one's. Tests time nothing."""
-    monkeypatch.setattr(compression, "_milliseconds", lambda *_: times)
+    monkeypatch.setattr(compression, "latencies", lambda *_: times)
     return (times := [2.0, 1.0])
 
 

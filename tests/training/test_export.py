@@ -5,8 +5,8 @@ import torch
 from marsight.networks.onboard import Deployed, GeneralEncoder, OnboardNetwork
 from marsight.runtime.network import Network
 from marsight.runtime.preprocessing import standardize
-from marsight.training.quantization import with_rounded_weights
 from marsight.training.onboard.packing import export
+from marsight.training.quantization import with_rounded_weights
 from tests import fakes
 
 

@@ -8,23 +8,21 @@ import tempfile
 import time
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 
+from marsight.archive.filters import CONDITIONS, VERDICT, Filters, values_of
 from marsight.archive.rows import RESULT_COLUMNS, embeddings_of
 from marsight.archive.store import PART_ROWS, Store
 from marsight.arrays import Bytes, Counts, Floats
 from marsight.errors import ArchiveError
 from marsight.progress import Track, silent
-from marsight.vocabulary import class_key
 
 Order = Literal["sol", "newest", "least sure"]
-Verdict = Literal["safe", "report", "dangerous", "unknown", "failed"]
 CODE_BYTES = 64
 _COLUMNS = (*RESULT_COLUMNS, "exposure", "bytes", "indexed", "id", "path_bytes")
 _TABLES = f"""
@@ -42,39 +40,6 @@ _ORDERS = {
     "newest": "sol desc, exposure desc, bytes desc",
     "least sure": "doubt desc",
 }
-
-
-@dataclass(frozen=True)
-class Filters:
-    """Which frames to search among. Each that is given must hold, and ranges include their ends."""
-
-    scene: str | None = None
-    verdict: str | None = None
-    """An area, or `failed`."""
-    camera: str | None = None
-    """A camera's name, or its start: `NAV` or `mast_left`."""
-    first_sol: int | None = None
-    last_sol: int | None = None
-    min_confidence: float | None = None
-    max_confidence: float | None = None
-
-
-_CONDITIONS = {
-    "scene": "scene = :scene",
-    "verdict": "iif(error is null, area, 'failed') = :verdict",
-    "camera": "substr(upper(camera), 1, length(:camera)) = :camera",
-    "first_sol": "sol >= :first_sol",
-    "last_sol": "sol <= :last_sol",
-    "min_confidence": "confidence >= :min_confidence",
-    "max_confidence": "confidence <= :max_confidence",
-}
-
-
-def spelled(name: str, names: Sequence[str], kind: str) -> str:
-    found = next((known for known in names if class_key(known) == class_key(name)), None)
-    if found is None:
-        raise ArchiveError(f'there is no {kind} "{name}"; choose from {", ".join(names)}')
-    return found
 
 
 class Catalog:
@@ -150,7 +115,7 @@ class Catalog:
         )
         codes = self.codes_of(directions).tobytes()
         run.execute("insert into parts values (?, ?, ?, ?)", (number, stamp, places.astype("<i8").tobytes(), codes))
-        for kind, name in (("scene", "scene"), ("camera", "camera"), ("verdict", "iif(error is null, area, 'failed')")):
+        for kind, name in (("scene", "scene"), ("camera", "camera"), ("verdict", VERDICT)):
             run.execute(
                 f"insert into kinds select ?, ?, {name}, count(*) from frames where place between ? and ? group by 3",
                 (number, kind, first, first + PART_ROWS - 1),
@@ -193,8 +158,8 @@ class Catalog:
         self, columns: str, filters: Filters, order: Order | None = None, among: Sequence[int] | None = None
     ) -> Generator[sqlite3.Row, None, None]:
         """`columns` is ours. What users type reaches the query only as values."""
-        values = self._values(filters)
-        conditions = [_CONDITIONS[name] for name in values]
+        values = values_of(filters, list(self.kinds["camera"]) if filters.camera is not None else ())
+        conditions = [CONDITIONS[name] for name in values]
         if order == "least sure" and self._spans_many(filters):  # a plus keeps SQLite from sorting all of the range
             conditions = [f"+{condition}" if condition.startswith("sol") else condition for condition in conditions]
         source = "frames"
@@ -229,22 +194,3 @@ class Catalog:
             yield from self._database.execute(
                 query.format("indexed") + "sol is null order by indexed, exposure, bytes desc"
             )
-
-    def _values(self, filters: Filters) -> dict[str, Any]:
-        values = {field.name: value for field in fields(filters) if (value := getattr(filters, field.name)) is not None}
-        for low, high in (("first_sol", "last_sol"), ("min_confidence", "max_confidence")):
-            if not -(2**31) < values.get(low, 0) <= values.get(high, 2**31) <= 2**31:
-                raise ArchiveError(f"the range of {high.partition('_')[2]} is backwards or out of bounds")
-        if max(values.get("min_confidence", 0), values.get("max_confidence", 0)) > 1:
-            raise ArchiveError("a confidence is from 0 to 1, such as 0.9")
-        if filters.camera is not None:
-            cameras, typed = list(self.kinds["camera"]), class_key(filters.camera).upper()
-            starts = [s for s in (typed, typed.removesuffix("CAM")) if any(c.upper().startswith(s) for c in cameras)]
-            if not starts:
-                raise ArchiveError(
-                    f'no frame is from the camera "{filters.camera}"; there is {", ".join(cameras) or "none"}'
-                )
-            values["camera"] = starts[-1] or typed
-        if filters.verdict is not None:
-            values["verdict"] = spelled(filters.verdict, get_args(Verdict), "verdict")
-        return values

@@ -4,10 +4,11 @@ import os
 import time
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -19,7 +20,7 @@ from marsight.archive.store import PART_ROWS, Store, fingerprint
 from marsight.errors import ArchiveError
 from marsight.progress import Track, silent
 from marsight.runtime.folder import ModelParts
-from marsight.runtime.model import Model, load
+from marsight.runtime.model import Model, as_model, load
 
 PathLike = str | os.PathLike[str]
 _Batch = tuple[Sequence[Mapping[str, Any]], pa.Table]
@@ -53,7 +54,7 @@ def index(
     With `rescore`, another model on the same encoder takes over. A second run on one archive waits for the first.
     """
     store, roots = Store(out), checked_roots([paths] if isinstance(paths, str | os.PathLike) else list(paths))
-    asked = None if model is None else (model if isinstance(model, Model) else load(model)).parts
+    asked = None if model is None else as_model(model).parts
     with store.locked(wait=True, track=track):
         parts = _settle_model(store, asked, rescore, track)
         labels = Labels(store)
@@ -82,6 +83,8 @@ def _settle_model(store: Store, asked: ModelParts | None, rescore: bool, track: 
         store.create(asked := asked or load().parts)
         return asked
     own = store.model(store.manifest.model)
+    if asked and asked.graph != own.graph and _same_numbers(asked, own):
+        asked = replace(asked, graph=own.graph)
     if asked is None or fingerprint(asked) == store.manifest.model:
         return own
     same_encoder = asked.scene is not None and fingerprint(asked, scenes=False) == fingerprint(own, scenes=False)
@@ -93,6 +96,13 @@ def _settle_model(store: Store, asked: ModelParts | None, rescore: bool, track: 
         )
     store.change_head(asked, as_base=True, track=track)
     return asked
+
+
+def _same_numbers(first: ModelParts, second: ModelParts) -> bool:
+    """A graph can be rewritten for speed and give every output to the last bit. It is then the same encoder."""
+    probe = np.random.default_rng(0).integers(256, size=(256, 256), dtype=np.uint8)
+    one, other = (vars(next(Model(parts).map(lambda found: found.outputs, probe))) for parts in (first, second))
+    return all(np.array_equal(one[name], other[name]) for name in one)
 
 
 def _read(work: Work, model: Model, scheduler: str | None) -> Generator[_Batch, None, None]:

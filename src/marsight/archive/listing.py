@@ -52,10 +52,19 @@ def _rows(database: duckdb.DuckDBPyConnection, query: str, size: int) -> Iterato
 
 
 @contextmanager
+def _faults_named(spill: str) -> Iterator[None]:
+    try:
+        yield
+    except duckdb.OperationalError as error:
+        raise ArchiveError(f"the list of files did not fit in {spill} ({error}); make room, or set TMPDIR") from error
+
+
+@contextmanager
 def compare(store: Store, roots: Sequence[str], labelled: Container[str]) -> Iterator[Work]:
     settings: dict[str, Any] = {"threads": 1, "memory_limit": "200MB", "autoinstall_known_extensions": False}
     with (
         tempfile.TemporaryDirectory() as spill,
+        _faults_named(spill),
         duckdb.connect(config=settings | {"temp_directory": spill}) as database,
     ):
         database.execute("set enable_progress_bar = false")

@@ -5,7 +5,8 @@ from sqlite3 import Row
 
 import numpy as np
 
-from marsight.archive.catalog import Catalog, Filters
+from marsight.archive.catalog import Catalog
+from marsight.archive.filters import Filters
 from marsight.arrays import Bytes, Counts, Floats
 
 _CANDIDATES = 768

@@ -12,7 +12,8 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from marsight.archive.catalog import Catalog, Filters, Order, spelled
+from marsight.archive.catalog import Catalog, Order
+from marsight.archive.filters import Filters, spelled
 from marsight.archive.nearest import directions_in, nearest
 from marsight.archive.novelty import most_varied, novelties
 from marsight.archive.rows import RESULT_COLUMNS, file_of

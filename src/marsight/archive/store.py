@@ -16,7 +16,7 @@ from pydantic import Field
 
 from marsight.archive.rows import SCHEMA, rescored
 from marsight.errors import ArchiveError, ModelError
-from marsight.files import staged
+from marsight.files import remove_partials, staged
 from marsight.progress import Track, silent
 from marsight.runtime.folder import ModelParts, read_parts, write_parts
 from marsight.runtime.scene import SceneHead
@@ -118,8 +118,7 @@ class Store:
         except filelock.Timeout:
             raise ArchiveError(f"another run is writing to {self.folder}; try again when it has finished") from None
         with held:
-            for left in self.folder.glob(".partial-*"):
-                left.unlink()
+            remove_partials(self.folder)
             if self.exists:
                 self._rescore(track)
             yield

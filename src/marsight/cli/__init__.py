@@ -1,16 +1,18 @@
 """The command line. A command parses, calls the library and prints; it imports what it needs when it runs."""
 
 import io
+import signal
 import sys
 import warnings
 from typing import Annotated, NoReturn
 
 import typer
 
-from marsight.cli import adapt, analyze, archive, dataset, evaluate, export, reproduce, train, traverse
-from marsight.cli.printing import printable
+from marsight.cli import adapt, analyze, dataset, evaluate, export, index, reproduce, review, search, train, traverse
+from marsight.cli.printing import printable_lines
 from marsight.errors import MarsightError
 
+_CLOSED_PIPE = 141  # as a shell gives it
 _EXTRA_OF_MODULE = {
     module: extra
     for extra, modules in {
@@ -34,9 +36,9 @@ app.command()(train.train)
 app.command()(export.export)
 app.command()(reproduce.reproduce)
 app.command()(traverse.traverse)
-app.command()(archive.index)
-app.command()(archive.search)
-app.command()(archive.review)
+app.command()(index.index)
+app.command()(search.search)
+app.command()(review.review)
 app.add_typer(dataset.app, name="dataset")
 
 
@@ -62,12 +64,19 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)  # file names need not be valid text
     warnings.filterwarnings("ignore", module="PIL")  # they are about tags, and do not name the file
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that partial files are removed
     try:
         app(prog_name="marsight")
+    except SystemExit as stop:
+        if isinstance(stop.__context__, BrokenPipeError):  # Typer's code for it is 1, which here says the rest was done
+            sys.exit(_CLOSED_PIPE)
+        raise
     except MarsightError as error:
         _fail(str(error))
     except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
+    except MemoryError:
+        _fail("there is not enough memory for this job")
     except ModuleNotFoundError as error:
         if (extra := _EXTRA_OF_MODULE.get((error.name or "").partition(".")[0])) is None:
             raise
@@ -75,5 +84,5 @@ def main() -> None:
 
 
 def _fail(message: str) -> NoReturn:
-    print("error:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+    print("error:", printable_lines(message), file=sys.stderr)
     sys.exit(2)

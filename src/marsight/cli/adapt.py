@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from marsight.cli.options import ModelOption, load_model
-from marsight.cli.printing import printable
+from marsight.cli.printing import printable_lines
 
 
 def adapt(
@@ -21,4 +21,4 @@ def adapt(
     check_free(out)
     adapted = load_model(model).adapt(examples, keep_classes=keep_classes, name=out.resolve().name)
     adapted.save(out)
-    print(*map(printable, adapted.parts.card.splitlines()), sep="\n")
+    print(printable_lines(adapted.parts.card))

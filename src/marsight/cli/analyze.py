@@ -10,7 +10,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from marsight.cli.allocator import return_large_buffers
-from marsight.cli.options import LimitOption, ModelOption, RowFormat, RowFormatOption, ThreadsOption, load_model
+from marsight.cli.options import (
+    LimitOption,
+    ModelOption,
+    PathsArgument,
+    RowFormat,
+    RowFormatOption,
+    ThreadsOption,
+    load_model,
+)
 from marsight.cli.printing import printable
 from marsight.errors import MarsightError
 from marsight.progress import progress_bar
@@ -21,7 +29,7 @@ if TYPE_CHECKING:
 
 
 def analyze(
-    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Images, PDS products, or folders of them.")],
+    paths: PathsArgument,
     model: ModelOption = "onboard",
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write results.csv, masks/ and report.html.")] = None,
     form: RowFormatOption = RowFormat.table,

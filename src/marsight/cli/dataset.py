@@ -12,6 +12,7 @@ import typer
 from marsight.cli.options import FormatOption, SetOption, SummaryFormat
 from marsight.cli.printing import print_csv, print_summary
 from marsight.errors import DataError
+from marsight.files import check_new
 from marsight.progress import progress_bar
 
 app = typer.Typer(no_args_is_help=True, help="Download, curate, split and check labelled sets.")
@@ -58,9 +59,11 @@ def curate(
 ) -> None:
     """List the frames to drop, and why: copies, versions, blank and tiny frames, a sol's excess. Deletes nothing."""
     from marsight.datasets import curation
-    from marsight.datasets.labelled import write_label_file
+    from marsight.datasets.label_writing import write_label_file
     from marsight.datasets.layouts import open_one
 
+    if out:
+        check_new(out, DataError)
     samples = open_one(data, only, _names(classes), unlabelled=True).samples
     outcome = curation.curate(samples, per_sol=per_sol, track=progress_bar)
     if out:
@@ -91,7 +94,7 @@ def split(
     form: FormatOption = SummaryFormat.table,
 ) -> None:
     """Split a set by sol or site into train, val and test, or check its split for leaks."""
-    from marsight.datasets.labelled import write_label_file
+    from marsight.datasets.label_writing import write_label_file
     from marsight.datasets.layouts import open_one
     from marsight.datasets.splitting import find_leaks, split_samples
     from marsight.datasets.stats import Stats
@@ -134,9 +137,11 @@ def stats(
 ) -> None:
     """Count a set's frames by class, split, camera and sol."""
     from marsight.datasets.layouts import open_one
-    from marsight.datasets.stats import Stats, plot_stats
+    from marsight.datasets.stats import Stats
 
     counts = Stats.of(open_one(data, only, _names(classes), unlabelled=True).samples)
     if plot:
+        from marsight.datasets.plot import plot_stats
+
         plot_stats(counts, plot)
     print_summary(asdict(counts) | ({"sols": counts.sol_ranges()} if form is SummaryFormat.table else {}), form)

@@ -34,7 +34,7 @@ def evaluate(
     """Score a model on labelled data."""
     from marsight import evaluation
 
-    loaded, split = load_model(model, limit, threads), split and split.lower()
+    loaded = load_model(model, limit, threads)
     if shots:
         episodes = evaluation.evaluate_few_shot(data, shots, loaded, split=split, only=only, track=progress_bar)
         print_summary({name: entry.to_dict() for name, entry in episodes.items()}, form)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from marsight.cli.options import SetOption
-from marsight.cli.printing import printable
+from marsight.cli.printing import printable_lines
 from marsight.progress import progress_bar
 
 
@@ -30,4 +30,4 @@ def export(
     parts = export(model, out, data, only=only, max_loss=max_loss, accept=accept, track=progress_bar).parts
     if parts.name != out.resolve().name or "int8" not in parts.provenance:
         print(f"{model} is int8 already, and was copied as it is.", file=sys.stderr)
-    print(*map(printable, parts.card.partition("The card of the float model")[0].splitlines()), sep="\n")
+    print(printable_lines(parts.card.partition("The card of the float model")[0]))

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -21,6 +22,10 @@ class RowFormat(StrEnum):
     jsonl = "jsonl"
 
 
+PathsArgument = Annotated[
+    list[str], typer.Argument(metavar="PATH...", help="Images, PDS products, or folders of them.")
+]
+ArchiveArgument = Annotated[Path, typer.Argument(metavar="ARCHIVE", help="A folder that marsight index made.")]
 RowFormatOption = Annotated[RowFormat, typer.Option("--format", case_sensitive=False, help="How to print.")]
 ModelOption = Annotated[str, typer.Option("--model", metavar="M", help="A bundled model's name, or a model folder.")]
 LimitOption = Annotated[
@@ -35,7 +40,8 @@ LimitOption = Annotated[
 ThreadsOption = Annotated[int | None, typer.Option(min=1, max=256, help="CPU threads; two at most by default.")]
 SetOption = Annotated[str | None, typer.Option("--set", metavar="NAME", help="One set or list of a data root.")]
 SplitOption = Annotated[
-    str | None, typer.Option(metavar="S", help="train, val, test or all. By default test, else val, else all.")
+    str | None,
+    typer.Option(metavar="S", parser=str.lower, help="train, val, test or all. By default test, else val, else all."),
 ]
 DevicesOption = Annotated[int, typer.Option(min=1, help="GPUs, or without one CPU processes, to train on with DDP.")]
 FormatOption = Annotated[

@@ -15,6 +15,10 @@ def printable(text: str) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.rstrip("\n").split("\n")))
+
+
 def print_summary(figures: Mapping[str, Any], form: SummaryFormat) -> None:
     """Print nested figures. CSV has one row a figure, named by its path of keys."""
     if form is SummaryFormat.json:

@@ -7,6 +7,7 @@ import typer
 
 from marsight.cli.allocator import keep_buffers
 from marsight.cli.options import DevicesOption, SetOption
+from marsight.cli.printing import printable_lines
 from marsight.progress import progress_bar
 
 
@@ -22,4 +23,5 @@ def train(
     from marsight.training.tasks import train
 
     keep_buffers()
-    print(train(recipe, data, out, only=only, resume=resume, devices=devices, track=progress_bar).parts.card)
+    model = train(recipe, data, out, only=only, resume=resume, devices=devices, track=progress_bar)
+    print(printable_lines(model.parts.card))

@@ -37,11 +37,7 @@ def traverse(
     if compare and out:
         raise typer.BadParameter("it replays one drive; leave it out with --compare", param_hint="--out")
     settings = {"size": size, "hazards": hazards, "flights": flights, "flight_range": flight_range}
-    course, loaded, split = (
-        mission.Course.checked(settings, "the map"),
-        load_model(model, limit),
-        split and split.lower(),
-    )
+    course, loaded = mission.Course.checked(settings, "the map"), load_model(model, limit)
     if compare:
         seeds = range(seed, seed + compare)
         print_summary(

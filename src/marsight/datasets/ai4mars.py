@@ -31,4 +31,6 @@ def _crowd_splits(lists: Path, masks: dict[str, Path]) -> dict[str, str]:
     files = {split: lists / f"{split}.txt" for split in ("train", "val") if (lists / f"{split}.txt").is_file()}
     if not files:
         return {stem: "val" if parse_name(stem).site in VAL_SITES else "train" for stem in masks}
-    return {stem: split for split, file in files.items() for stem in file.read_text("utf-8-sig").lower().split()}
+    return {
+        stem: split for split, file in files.items() for stem in file.read_text("utf-8-sig", "replace").lower().split()
+    }

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from marsight.errors import DataError
+from marsight.errors import MOST_FAULTS, DataError, refuse
 from marsight.files import read_within
 from marsight.spreadsheet import unguard
 from marsight.vocabulary import SPLITS, class_key
@@ -17,7 +17,6 @@ _HEADINGS = {
     **dict.fromkeys(("file", "filename", "file_name", "path", "image", "image_name", "name"), "file"),
     **dict.fromkeys(("class", "label", "scene", "category"), "class"),
 }
-_MOST_FAULTS = 10
 _SPLIT_NAMES = {"training": "train", "validation": "val", "valid": "val", "testing": "test"}
 
 
@@ -39,10 +38,10 @@ def known_classes(labels: Sequence[tuple[str, str]], classes: Sequence[str]) -> 
         if not label:
             faults.append(f"{place}: the class is empty")
         elif class_key(label) not in known:
-            near = difflib.get_close_matches(class_key(label), known, n=1) if len(faults) < _MOST_FAULTS else []
+            near = difflib.get_close_matches(class_key(label), known, n=1) if len(faults) < MOST_FAULTS else []
             hint = f'did you mean "{known[near[0]]}"?' if near else f"the classes are {', '.join(classes) or 'none'}"
             faults.append(f'{place}: unknown class "{label}"; {hint}')
-    _refuse(faults)
+    refuse(faults)
     return [known[class_key(label)] for _, label in labels]
 
 
@@ -80,13 +79,7 @@ def read_rows(path: Path) -> list[Row]:
 
 
 def refuse_rows(path: Path, faults: Iterable[tuple[int, str]]) -> None:
-    _refuse([f"{path}, row {number}: {fault}" for number, fault in faults])
-
-
-def _refuse(faults: list[str]) -> None:
-    if faults:
-        more = [f"and {len(faults) - _MOST_FAULTS} more"] if len(faults) > _MOST_FAULTS else []
-        raise DataError("\n".join(faults[:_MOST_FAULTS] + more))
+    refuse([f"{path}, row {number}: {fault}" for number, fault in faults])
 
 
 def _tidy_numbers(cells: dict[str, str]) -> str | None:

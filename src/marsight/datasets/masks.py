@@ -9,9 +9,13 @@ from PIL import Image
 
 from marsight.arrays import Bytes, Samples
 from marsight.errors import DataError
+from marsight.products import Frame
+from marsight.products.frame import upright
+from marsight.products.pillow import orientation_in
 from marsight.vocabulary import BEDROCK, BIG_ROCK, NOT_TERRAIN, SAND, SOIL, TERRAINS
 
 UNLABELLED = 255
+_CODES = (*range(8), UNLABELLED)  # of any scheme
 
 
 @dataclass(frozen=True)
@@ -41,17 +45,32 @@ ANY_ROCK = MaskScheme(
 
 
 def read_values(path: Path) -> Samples:
-    """A mask's stored values. In a palette file they are the indices, whatever the colours."""
+    """A mask's stored values, turned as its own EXIF tags say. A palette's indices count, whatever the colours."""
     try:
-        with Image.open(path) as image:
-            return np.asarray(image)
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        with Image.open(path, formats=["PNG", "TIFF", "BMP", "GIF", "PPM", "WEBP", "JPEG"]) as image:
+            values = np.asarray(image)
+            colours = np.array(image.getpalette() or [], np.uint8).reshape(-1, 3)
+            # But a program that shrinks PNG files lists a grey mask's values as its palette, in any order.
+            if len(colours) and (colours == colours[:, :1]).all() and np.isin(colours, _CODES).all():
+                values = colours[:, 0].take(values)
+            return upright(values, orientation_in(image.getexif))
+    except (OSError, ValueError, SyntaxError, IndexError, Image.DecompressionBombError) as error:
         raise DataError(f"the mask {path} cannot be read: {error}") from error
 
 
-def read_mask(path: Path, scheme: MaskScheme) -> Bytes:
-    """Each pixel's position in `scheme.classes`, or UNLABELLED."""
-    values = read_values(path)
+def _fitted(values: Samples, path: Path, frame: Frame) -> Samples:
+    """A mask that was drawn on the image as it is stored, and not as it is shown, turns with it."""
+    if values.shape[:2] == frame.shape:
+        return values
+    if (turned := upright(values, frame.orientation)).shape[:2] != frame.shape:
+        sizes = (f"{shape[1]}x{shape[0]}" for shape in (values.shape, frame.shape))
+        raise DataError("the mask {} is {}, but its image is {}".format(path, *sizes))
+    return turned
+
+
+def read_mask(path: Path, scheme: MaskScheme, frame: Frame | None = None) -> Bytes:
+    """Each pixel's position in `scheme.classes`, or UNLABELLED. It must fit the `frame`, if one is given."""
+    values = read_values(path) if frame is None else _fitted(read_values(path), path, frame)
     if scheme.threshold is not None:
         values = np.atleast_3d(values)[..., 0] > scheme.threshold
     elif values.ndim == 3:

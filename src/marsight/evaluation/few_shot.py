@@ -19,7 +19,7 @@ from marsight.evaluation.metrics import Confusion, mean_interval
 from marsight.evaluation.scores import Table, to_table
 from marsight.progress import Track, silent
 from marsight.runtime.adaptation import learn
-from marsight.runtime.model import Model, load
+from marsight.runtime.model import Model, as_model
 from marsight.runtime.scene import References
 from marsight.vocabulary import class_key
 
@@ -92,7 +92,7 @@ def evaluate_few_shot(
     """
     if shots < 1:
         raise DataError("shots must be 1 or more")
-    model = model if isinstance(model, Model) else load(model)
+    model = as_model(model)
     dataset = open_one(Path(data), only)
     if not dataset.classes:
         raise DataError(f"{dataset.name} has no classes, which few-shot episodes need")

@@ -24,7 +24,7 @@ from marsight.evaluation.scores import (
 )
 from marsight.products import Source
 from marsight.progress import Track, silent
-from marsight.runtime.model import Model, load
+from marsight.runtime.model import Model, as_model
 from marsight.vocabulary import NOT_TERRAIN, Area, class_key
 
 
@@ -40,7 +40,7 @@ def evaluate(
 
     `split` is by default the first of test and val that a set has, else all of it. `only` picks one set of a root.
     """
-    model = model if isinstance(model, Model) else load(model)
+    model = as_model(model)
     datasets = open_data(Path(data), only)
     if len(datasets) > 1:
         fitting = [item for item in datasets if can_score(item, model) and split in (None, "all", *item.splits)]
@@ -65,8 +65,8 @@ def evaluate_set(
     failed = {}
 
     shown = frames(samples) if frames else [sample.path for sample in samples]
-    results = track(model.analyze(shown), f"Scoring {dataset.name}", len(samples))
-    for sample, result in zip(samples, results, strict=True):
+    answers = model.map(lambda analysis: (analysis.result, analysis.frame), shown)
+    for sample, (result, frame) in zip(samples, track(answers, f"Scoring {dataset.name}", len(samples)), strict=True):
         if result.error:
             failed[str(sample.path)] = result.error
         if sample.label:
@@ -74,13 +74,8 @@ def evaluate_set(
                 SceneAnswer(sample.label, result.scene, result.confidence or 0, sample.camera or result.camera)
             )
         if sample.mask and scheme:
-            truth = read_mask(sample.mask, scheme)
+            truth = read_mask(sample.mask, scheme, frame)
             mask = np.full_like(truth, NOT_TERRAIN) if result.mask is None else result.mask
-            if mask.shape != truth.shape:
-                raise DataError(
-                    f"the mask {sample.mask} is {truth.shape[1]}x{truth.shape[0]}, "
-                    f"but its image is {mask.shape[1]}x{mask.shape[0]}"
-                )
             confusion = mask_confusion(truth, mask, scheme)
             pixels = confusion if pixels is None else pixels + confusion
             if scheme.gives_area and limits and (area := true_area(truth, limits)):
@@ -114,4 +109,7 @@ def _scorable(dataset: Dataset, samples: list[Sample], model: Model) -> list[Sam
         own = {class_key(name): name for name in model.classes}  # an adapted model may have learned some by name
         names = {label: own.get(class_key(label)) or dataset.scenes.get(label) for label in dataset.classes}
         return [replace(item, label=scene) for item in samples if (scene := names.get(item.label or ""))]
-    return in_classes(samples, model.classes)
+    try:
+        return in_classes(samples, model.classes)
+    except DataError as error:
+        raise DataError(f"{error}\nTo score other classes, give a model that has them, or ask for --shots.") from None

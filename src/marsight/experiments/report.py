@@ -6,10 +6,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from marsight.experiments.claims import RULES, Claim
 from marsight.files import staged
+from marsight.report.templating import template
 
 
 @dataclass(frozen=True)
@@ -42,12 +41,8 @@ class Report:
     figures: Sequence[Figure]
 
     def write(self, out: Path, measured: dict[str, Any]) -> dict[str, Any]:
-        environment = jinja2.Environment(
-            loader=jinja2.PackageLoader("marsight.experiments"), autoescape=True, undefined=jinja2.StrictUndefined
-        )
-        environment.filters["number"] = _number
         results = json.dumps(measured | asdict(self), indent=1)
-        page = environment.get_template("report.html").render(report=self, rules=RULES)
+        page = template("marsight.experiments", "report.html").render(report=self, rules=RULES, number=_number)
         for name, text in (("results.json", results), ("report.html", page)):
             with staged(out / name) as partial:
                 partial.write_text(f"{text}\n", "utf-8", "backslashreplace")

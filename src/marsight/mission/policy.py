@@ -16,7 +16,7 @@ from marsight.errors import MarsightError
 from marsight.files import staged
 from marsight.products import read_frame
 from marsight.products.discovery import product_files
-from marsight.report.pictures import mask_png
+from marsight.report.masks import mask_png
 from marsight.runtime.result import Result
 from marsight.vocabulary import Action
 
@@ -85,7 +85,7 @@ class Policy:
                 for file in product_files(Path(str(result.path))):
                     shutil.copyfile(file, partial / file.name)
             if result.mask is not None:
-                (partial / _MASK).write_bytes(mask_png(result.mask))
+                (partial / _MASK).write_bytes(mask_png(result.mask, (len(result.mask), result.mask.shape[1])))
             record = result.to_dict(None if result.mask is None else _MASK)
             record["files"] = sorted(path.name for path in partial.iterdir())
             (partial / _RESULT).write_text(json.dumps(record, indent=2))

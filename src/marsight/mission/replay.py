@@ -6,8 +6,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from marsight.errors import MarsightError, ProductError
 from marsight.files import staged
 from marsight.mission.policy import remove_reports
@@ -15,8 +13,8 @@ from marsight.mission.rover import Step
 from marsight.mission.world import Course, World
 from marsight.products import read_frame
 from marsight.products.discovery import RESULTS_MARK
-from marsight.report.pictures import page_pictures
-from marsight.runtime.model import Analysis
+from marsight.report.pictures import picture_of
+from marsight.report.templating import template
 from marsight.runtime.result import Result
 
 _LOG, _PAGE, _SIDE = "decisions.jsonl", "replay.html", 160
@@ -49,9 +47,8 @@ def write_replay(out: Path, steps: Sequence[Step], world: World, course: Course,
         "hazards": [cell for cell, area in world.truth.items() if area == "dangerous"],
         "frames": {path: {"reason": result.reason, "picture": _picture(result)} for path, result in seen.items()},
     }
-    environment = jinja2.Environment(loader=jinja2.PackageLoader("marsight.mission"), autoescape=True)
     with staged(out / _PAGE) as partial:
-        page = environment.get_template(_PAGE).render(summary=summary, data=data)
+        page = template("marsight.mission", _PAGE).render(summary=summary, data=data)
         partial.write_text(page, "utf-8", "backslashreplace")
 
 
@@ -72,6 +69,6 @@ def _entry(step: Step, world: World, out: Path) -> dict[str, Any]:
 
 def _picture(result: Result) -> str | None:
     try:
-        return page_pictures(Analysis(result, read_frame(str(result.path), min_side=_SIDE)), None, _SIDE)["picture"]
+        return picture_of(read_frame(str(result.path), min_side=_SIDE), _SIDE)
     except ProductError:
         return None

@@ -14,7 +14,7 @@ from marsight.mission.replay import claim_folder, write_replay
 from marsight.mission.rover import Rover, Step
 from marsight.mission.world import Course, Frames, World
 from marsight.runtime.area import Limits
-from marsight.runtime.model import Model, load
+from marsight.runtime.model import Model, as_model
 from marsight.runtime.result import Result
 
 
@@ -45,7 +45,7 @@ class Traverse:
 
 
 def judging_model(model: Model | str | os.PathLike[str]) -> tuple[Model, Limits]:
-    model = model if isinstance(model, Model) else load(model)
+    model = as_model(model)
     if model.parts.area is None:
         raise ModelError(f'the model "{model.parts.name}" gives no area verdict, so a rover cannot drive by it')
     return model, model.parts.area

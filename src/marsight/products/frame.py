@@ -9,14 +9,11 @@ from marsight.arrays import Bytes, Flags
 from marsight.products.bayer import LARGEST_MOSAIC, demosaic, demosaic_at_half_size, is_mosaic
 from marsight.products.missing import blackened, separate
 from marsight.products.names import Identity
-from marsight.products.raster import Raster, SideNeeded, check_size
+from marsight.products.raster import LARGE, Raster, SideNeeded, check_size
 from marsight.products.reduction import reduced
 from marsight.products.stretch import to_bytes
 
 Array = TypeVar("Array", bound=np.ndarray[Any, Any])
-
-# A larger picture is reduced as it is read. That takes a mosaic's colour, so it waits longer if colour is wanted.
-_WHOLE_FOR_GREY = 2048 * 1024
 
 
 @dataclass(frozen=True)
@@ -41,7 +38,7 @@ def to_frame(raster: Raster, needed: SideNeeded, grey: bool) -> Frame:
     height, width = raster.full_shape or raster.shape
     shape = (width, height) if raster.orientation in range(5, 9) else (height, width)
     min_side = needed(shape)
-    large = height * width > (_WHOLE_FOR_GREY if grey else LARGEST_MOSAIC)
+    large = height * width > (LARGE if grey else LARGEST_MOSAIC)  # reducing takes a mosaic's colour
     # An even step gives every block the same filters of a mosaic.
     if min_side and large and (step := min(raster.shape) // min_side // 2 * 2):
         samples, empty, gaps = reduced(raster, step)

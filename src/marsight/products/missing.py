@@ -27,7 +27,7 @@ def separate(stored: Samples, special: Iterable[Any]) -> tuple[Samples, Flags | 
         values = {float(stored.dtype.type(value)) for value in values if abs(value) < largest}
     if values:  # in every band: one alone at 0 or 255 is ordinary data
         marks.append(reduce(np.logical_and, (reduce(np.logical_or, (band == v for v in values)) for band in bands)))
-    missing = reduce(np.logical_or, marks) if marks else None
+    missing = np.asarray(reduce(np.logical_or, marks)) if marks else None
     samples = bands[0] if len(bands) == 1 else np.asarray(stored)[..., :3]
     return samples, missing if missing is not None and missing.any() else None
 

@@ -30,6 +30,12 @@ class Identity:
     picture: bool = True
     """False for products that are arrays but show no scene, such as range maps and histograms."""
 
+    @property
+    def always_grey(self) -> bool:
+        """Whether the camera has no Bayer filter."""
+        engineering = self.mission == MSL and (self.camera or "").startswith(tuple(_MSL_CAMERAS.values()))
+        return engineering or self.mission in (OPPORTUNITY, SPIRIT)
+
 
 _SOL_SECONDS = 88775.244
 # The spacecraft clock at the start of sol 0, fitted to archive folders. It is good to 5-9 hours.

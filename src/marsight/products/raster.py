@@ -12,6 +12,8 @@ from marsight.products.names import Identity
 
 MAX_PIXELS = 250_000_000
 """Above a 20992x10496 panorama, and below what exhausts a workstation."""
+LARGE = 2048 * 1024
+"""A picture of more pixels is not held whole, where its format and its reader's needs allow."""
 
 SideNeeded = Callable[[tuple[int, int]], int | None]
 """From an image's height and width, the least short side that its reader needs, or None for all of it."""

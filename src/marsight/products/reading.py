@@ -21,7 +21,6 @@ from marsight.products.vicar import read_vicar
 Source: TypeAlias = str | os.PathLike[str] | Samples | Image.Image
 
 MAX_FILE_BYTES = 4 << 30
-_PNG = b"\x89PNG\r\n"
 _TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _OTHER_RASTERS = (b"BM", b"GIF8", b"RIFF", b"P5\n", b"P6\n", b"P5 ", b"P6 ")
 _PDS_MARKS = (b"PDS_VERSION_ID", b"ODL_VERSION_ID", b"CCSD3ZF", b"PDS.NASA.GOV/PDS4")
@@ -68,10 +67,14 @@ def _from_file(path: Path, needed: SideNeeded, grey: bool) -> Raster:
         raise ProductError("the file is empty; copy or download it again")
     if head.startswith(b"\xff\xd8\xff"):
         raster = pillow.read_jpeg(path, needed, grey)
-    elif head.startswith((_PNG, *_TIFF)):
-        from marsight.products import streams
+    elif head.startswith(b"\x89PNG\r\n"):
+        from marsight.products.png import read_png
 
-        raster = streams.read_png(path) if head.startswith(_PNG) else streams.read_tiff(path)
+        raster = read_png(path, head)
+    elif head.startswith(_TIFF):
+        from marsight.products.tiff import read_tiff
+
+        raster = read_tiff(path)
     elif head.lstrip().lower().startswith((b"<!doctype html", b"<html")):
         raise ProductError("the file is a web page, not an image: the download probably failed; fetch it again")
     elif (label := _label_of(path, head)) is not None:

@@ -1,6 +1,6 @@
 """Average a picture's pixels in square blocks, a strip at a time, so that memory does not grow with the picture."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -27,29 +27,25 @@ def reduced(raster: Raster, step: int) -> Reduced:
     means, lost = [], None
     for top in range(0, height, rows):
         samples, missing = separate(raster.rows(slice(top, min(top + rows, height))), raster.special)
-        if missing is None:
-            mean = _means(samples, step)
-        else:
+        if missing is None and samples.dtype == np.uint8:
+            means.append(np.asarray(Image.fromarray(samples).reduce(step)))
+            continue
+        bands = list(np.moveaxis(np.atleast_3d(samples), 2, 0))
+        share: Samples | float = 0
+        if missing is not None:
             lost = np.zeros((-(-height // step), -(-width // step)), np.float32) if lost is None else lost
             lost[top // step : (top + rows) // step] = share = _means(missing, step)
-            mean = _means(blackened(samples, missing).astype(np.float32), step)
-            mean = mean / np.maximum(1 - share, 1e-6).reshape(share.shape + (1,) * (mean.ndim - 2))
-        means.append(mean if mean.dtype == samples.dtype else _as_type(mean, samples.dtype))
+            bands = [blackened(band, missing) for band in bands]
+        mean = np.dstack([_means(band, step) / np.maximum(1 - share, 1e-6) for band in bands])
+        mean = (mean if samples.dtype.kind == "f" else np.rint(mean)).astype(samples.dtype)
+        means.append(mean if samples.ndim == 3 else mean[..., 0])
     if lost is None:
         return Reduced(np.concatenate(means), None, None)
     return Reduced(np.concatenate(means), lost > 1 - 0.5 / step**2, _grown(lost > 0))
 
 
-def _means(samples: Samples, step: int) -> Samples:
-    if samples.dtype == np.uint8:
-        return np.asarray(Image.fromarray(samples).reduce(step))
-    if samples.ndim == 3:
-        return np.dstack([_means(band, step) for band in np.moveaxis(samples, 2, 0)])
-    return np.asarray(Image.fromarray(samples.astype(np.float32)).reduce(step))
-
-
-def _as_type(means: Samples, kind: np.dtype[Any]) -> Samples:
-    return (means if kind.kind == "f" else np.rint(means)).astype(kind)
+def _means(band: Samples, step: int) -> Samples:
+    return np.asarray(Image.fromarray(band.astype(np.float32)).reduce(step))
 
 
 def _grown(blocks: Flags) -> Flags:

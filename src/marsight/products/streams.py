@@ -1,71 +1,31 @@
-"""PNG and TIFF, through libvips, which decodes only the rows that are asked for and keeps deep samples whole."""
+"""A large PNG or TIFF, decoded only as far as its rows are asked for. libvips does it, for 10 MiB of its own."""
 
 import os
-import struct
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyvips
-from PIL import Image, PngImagePlugin
 from pyvips.vimage import FORMAT_TO_TYPESTR
 
 from marsight.arrays import Samples
-from marsight.errors import ProductError
-from marsight.products.pillow import from_pillow, orientation_in
-from marsight.products.raster import Raster, check_size
+from marsight.products.raster import Raster
 
-_PIXELS_AT_ONCE = 1 << 17
-_SCHEMES_OF_LIBVIPS = {"NONE", "CCITTFAX3", "CCITTFAX4", "LZW", "JPEG", "ADOBE_DEFLATE", "DEFLATE", "PACKBITS", "WEBP"}
+_PIXELS_AT_ONCE = 1 << 13  # libvips keeps 500 rows, and more the more are asked for at once
 
-
-def read_png(path: Path) -> Raster:
-    return _streamed("pngload", path, orientation=orientation_in(lambda: _png_tags(path)))
+pyvips.cache_set_max(0)  # it would hold the rows of the last 30 files
 
 
-def _png_tags(path: Path) -> Image.Exif:
-    """They may follow the pixels, where libvips does not look."""
-    tags = Image.Exif()
-    with path.open("rb") as file, suppress(struct.error):
-        file.seek(8)
-        chunks = PngImagePlugin.ChunkStream(file)
-        while (chunk := chunks.read())[0] not in (b"eXIf", b"IEND"):
-            file.seek(chunk[2] + 4, os.SEEK_CUR)
-        tags.load(file.read(min(chunk[2], 1 << 16)))
-    return tags
-
-
-def read_tiff(path: Path) -> Raster:
-    import tifffile
-
-    with tifffile.TiffFile(path) as file:
-        page = file.pages.first
-        check_size(page.imagelength, page.imagewidth)
-        if page.size > 4 * page.imagelength * page.imagewidth:
-            raise ProductError("the TIFF has more than four bands or is a volume; pick one band, or three")
-        fields: dict[str, Any] = {
-            "orientation": int(page.tags.valueof("Orientation", 1)),
-            "special": [page.nodata] if "GDAL_NODATA" in page.tags else [],
-        }
-        scheme = tifffile.COMPRESSION(page.compression).name
-        if scheme in _SCHEMES_OF_LIBVIPS and page.bitspersample in (1, 2, 4, 8, 16, 32):
-            return _streamed("tiffload", path, **fields)
-        if page.photometric in (tifffile.PHOTOMETRIC.MINISBLACK, tifffile.PHOTOMETRIC.RGB):
-            return Raster.of(page.asarray(), **fields)
-    with Image.open(path, formats=["TIFF"]) as image:
-        return from_pillow(image)
-
-
-def _streamed(loader: str, path: Path, **fields: Any) -> Raster:
-    image = pyvips.Operation.call(loader, os.fsencode(path), access="sequential", fail_on="error")
-    check_size(image.height, image.width)
+def streamed(loader: str, path: Path, **fields: Any) -> Raster:
+    # A TIFF's damaged tile is only a warning, and is left black. A PNG's warnings are about its comments.
+    strictness = "warning" if loader == "tiffload" else "error"
+    image = pyvips.Operation.call(loader, os.fsencode(path), access="sequential", fail_on=strictness)
     inks, region = image.interpretation == "cmyk", pyvips.Region.new(image)
     width, bands, kind = image.width, image.bands, np.dtype(FORMAT_TO_TYPESTR[image.format])
 
     def rows(wanted: slice) -> Samples:
         samples = np.empty((wanted.stop - wanted.start, width, bands), kind)
-        count = max(1, _PIXELS_AT_ONCE // width)  # libvips makes two copies of what is asked for
+        count = max(1, _PIXELS_AT_ONCE // width)
         for top in range(0, len(samples), count):
             part = samples[top : top + count]
             part[:] = np.frombuffer(region.fetch(0, wanted.start + top, width, len(part)), kind).reshape(part.shape)

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import jinja2
 from jinja2.utils import htmlsafe_json_dumps
 
 from marsight.files import staged
-from marsight.report.pictures import COLOURS
+from marsight.report.masks import COLOURS
+from marsight.report.templating import template
 from marsight.runtime.model import Model
 
 
@@ -23,8 +23,7 @@ def picture_side(frames: int) -> int:
 @contextmanager
 def page_writer(path: Path, model: Model, title: str) -> Iterator[Callable[[Mapping[str, Any]], object]]:
     """Yield a function that adds one frame."""
-    environment = jinja2.Environment(loader=jinja2.PackageLoader("marsight.report"), autoescape=True)
-    page = environment.get_template("page.html").render(
+    page = template("marsight.report", "page.html").render(
         title=title, model=model.parts.name, limits=model.parts.area, colours=COLOURS
     )
     before, after = page.split("<!-- frames -->")

@@ -6,7 +6,6 @@ import threading
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any
 
-import jinja2
 from fastapi import Body, Depends, FastAPI, HTTPException, Path, Query, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse
 
@@ -15,9 +14,11 @@ from marsight.archive.catalog import Order
 from marsight.archive.labels import Labels
 from marsight.archive.learning import adapt_to_labels, labelled_rows, labelled_samples, stored_embeddings
 from marsight.archive.rows import as_text, digest
-from marsight.datasets.labelled import label_file_text
+from marsight.datasets.label_writing import label_file_text
 from marsight.errors import MarsightError
-from marsight.report.pictures import COLOURS, page_pictures
+from marsight.report.masks import COLOURS
+from marsight.report.pictures import page_pictures
+from marsight.report.templating import template
 from marsight.review.serving import own_page_only
 from marsight.runtime.model import Analysis
 
@@ -38,8 +39,6 @@ def create_app(archive: Archive) -> FastAPI:
     app, labels = FastAPI(openapi_url=None), Labels(archive.store)
     app.middleware("http")(own_page_only)
     one_query = threading.Lock()
-    loaders = [jinja2.PackageLoader("marsight.review"), jinja2.PackageLoader("marsight.report")]
-    templates = jinja2.Environment(loader=jinja2.ChoiceLoader(loaders), autoescape=True)
 
     def refuse(_: Request, error: Exception) -> Response:
         return JSONResponse({"detail": as_text(str(error))}, 400 if isinstance(error, MarsightError) else 507)
@@ -60,11 +59,11 @@ def create_app(archive: Archive) -> FastAPI:
     @app.get("/", response_class=HTMLResponse)
     def page() -> str:
         name = as_text(archive.store.folder.resolve().name)
-        return templates.get_template("review.html").render(name=name, colours=COLOURS)
+        return template("marsight.review", "review.html").render(name=name, colours=COLOURS)
 
     @app.get("/review.js")
     def script() -> Response:
-        text = "\n".join(templates.get_template(name).render() for name in ("frame.js", "review.js"))
+        text = "\n".join(template("marsight.review", name).render() for name in ("frame.js", "review.js"))
         return Response(text, media_type="text/javascript")
 
     @app.get("/summary")

@@ -3,8 +3,8 @@
 import numpy as np
 
 from marsight.arrays import Floats
+from marsight.runtime.outputs import Outputs
 from marsight.runtime.scene import SceneHead
-from marsight.runtime.tiling import Outputs
 
 
 def evidence_map(head: SceneHead, outputs: Outputs) -> Floats | None:

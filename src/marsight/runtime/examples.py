@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from marsight.arrays import Floats
-from marsight.errors import DataError
+from marsight.errors import DataError, refuse
 from marsight.products import Source, find_products
 from marsight.runtime.scene import References
 from marsight.vocabulary import SPLITS, class_key
@@ -18,7 +18,6 @@ ByClass: TypeAlias = Mapping[str, Source | Iterable[Source]] | str | os.PathLike
 """Images by class, or a folder that holds a folder for each class."""
 Embed = Callable[[Source | Iterable[Source]], Iterator[tuple[str | None, Floats | str]]]
 """Gives each image's path, and its embedding or why it has none."""
-_MOST_FAULTS = 10
 
 
 @dataclass(frozen=True)
@@ -46,9 +45,7 @@ def gather(examples: ByClass, known: Sequence[str], embed: Embed) -> Examples:
                 faults.append(f'one image is in two classes: "{first[0]}" ({first[1]}) and "{name}" ({origin})')
         if not number:
             faults.append(f'class "{given}" has no images; add some, or remove it')
-    if faults or not seen:
-        more = [f"and {len(faults) - _MOST_FAULTS} more"] if len(faults) > _MOST_FAULTS else []
-        raise DataError("\n".join(faults[:_MOST_FAULTS] + more) or "there are no examples")
+    refuse(faults or ([] if seen else ["there are no examples"]))
     labels, origins, embeddings = zip(*seen.values(), strict=True)
     names = tuple(dict.fromkeys(labels))
     return Examples(names, References(np.array(embeddings), np.array([names.index(name) for name in labels])), origins)

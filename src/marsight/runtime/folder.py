@@ -2,16 +2,18 @@
 
 import hashlib
 import io
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
+from zipfile import BadZipFile
 
 import numpy as np
 from pydantic import Field
 
 from marsight.errors import ModelError
-from marsight.files import staged
+from marsight.files import check_new, staged
 from marsight.runtime.area import Limits
 from marsight.runtime.preprocessing import Preprocessing
 from marsight.runtime.scene import References, SceneHead
@@ -62,7 +64,7 @@ class ModelParts:
     """Whether the graph judges the area. It learned to do so under the limits in `area`, so those cannot be changed."""
 
 
-def locate(model: str | Path) -> Path:
+def locate(model: str | os.PathLike[str]) -> Path:
     """A bundled model by its name, else a folder. A Path is always a folder."""
     bundled = sorted(path.parent.name for path in BUNDLED.glob(f"*/{_MANIFEST}"))
     if isinstance(model, str) and model in bundled:
@@ -91,11 +93,12 @@ def read_parts(folder: Path) -> ModelParts:
 
 
 def _read_scene(listed: _Scene, content: bytes, folder: Path) -> SceneHead:
-    with np.load(io.BytesIO(content)) as arrays:
-        if listed.guard and "guard_bias" not in arrays:
-            raise ModelError(f"{folder / _MANIFEST} lists a guard that {_HEAD} lacks; copy the folder again")
-        guard = _head(listed.guard, arrays, "guard_", folder) if listed.guard else None
-        return replace(_head(listed, arrays, "", folder), guard=guard)
+    try:
+        with np.load(io.BytesIO(content)) as arrays:
+            guard = _head(listed.guard, arrays, "guard_", folder) if listed.guard else None
+            return replace(_head(listed, arrays, "", folder), guard=guard)
+    except (KeyError, ValueError, TypeError, EOFError, BadZipFile) as error:
+        raise ModelError(f"{folder / _HEAD} is not the head that {_MANIFEST} lists ({error})") from error
 
 
 def _head(listed: _Head, arrays: Mapping[str, Any], prefix: str, folder: Path) -> SceneHead:
@@ -108,7 +111,10 @@ def _head(listed: _Head, arrays: Mapping[str, Any], prefix: str, folder: Path) -
     if not len(set(listed.classes)) == len(listed.classes) == len(bias):
         raise ModelError(f"{folder / _MANIFEST} must list {len(bias)} different classes, as its head has")
     references, landmarks = points(prefix), points(f"{prefix}landmark_")
-    return SceneHead(listed.classes, weights, bias, listed.temperature, references, None, landmarks, listed.reach)
+    head = SceneHead(listed.classes, weights, bias, listed.temperature, references, None, landmarks, listed.reach)
+    if not np.isfinite(head.probabilities(np.ones(weights.shape[1:]))).all():
+        raise ValueError("its scores are not numbers")
+    return head
 
 
 def _arrays(head: SceneHead, prefix: str) -> dict[str, Any]:
@@ -132,8 +138,7 @@ def _verified(path: Path, manifest: _Manifest) -> bytes:
 
 
 def check_free(folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise ModelError(f"{folder} already exists; choose another name or remove it")
+    check_new(folder, ModelError, folder=True)
 
 
 def write_parts(parts: ModelParts, folder: Path) -> None:

@@ -1,8 +1,6 @@
 """From a network's outputs to the mask, its shares and the verdict."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -11,7 +9,7 @@ from marsight.products import Frame
 from marsight.runtime import quality, terrain
 from marsight.runtime.area import Shares, Verdict, apply_rule_carefully, at_least_as_careful, learned_verdict
 from marsight.runtime.folder import ModelParts
-from marsight.runtime.tiling import Outputs
+from marsight.runtime.outputs import Outputs
 from marsight.vocabulary import NOT_TERRAIN
 
 _TOO_STRANGE = 0.3
@@ -21,7 +19,8 @@ _TOO_STRANGE = 0.3
 class Ground:
     """Each is None if the model lacks that part."""
 
-    mask: Callable[[], Bytes] | None = None
+    codes: Bytes | None = None
+    """The mask, before it is enlarged to the image's size."""
     shares: Shares | None = None
     verdict: Verdict | None = None
 
@@ -33,18 +32,18 @@ def read_ground(parts: ModelParts, frame: Frame, grey: Bytes, outputs: Outputs) 
         return Ground()
     unfit = quality.too_small(frame.shape) or quality.blank(grey)
     verdict = Verdict("unknown", unfit) if unfit else None if outputs.area is None else learned_verdict(outputs.area)
-    mask = shares = None
+    codes = shares = None
     if parts.terrain and logits is not None:
         settings = parts.terrain
         codes = np.full((1, 1), NOT_TERRAIN, np.uint8) if unfit else _codes(logits, settings, frame, grey)
-        mask, shares = partial(terrain.resize_codes, codes, frame.shape), terrain.shares_at(codes, frame.shape)
+        shares = terrain.shares_at(codes, frame.shape)
         if parts.area and not unfit:
             expected = terrain.expected_shares(logits, settings)
             ruled = apply_rule_carefully(shares, expected, parts.area, settings.caution_at(outputs.strength_of_damage))
             verdict = at_least_as_careful(verdict, ruled) if verdict else ruled
     if verdict and verdict.area == "safe":
         verdict = _if_invalid_or_strange(parts, outputs) or quality.if_damaged(outputs.strength_of_damage) or verdict
-    return Ground(mask, shares, verdict if parts.area else None)
+    return Ground(codes, shares, verdict if parts.area else None)
 
 
 def _codes(logits: Floats, settings: terrain.TerrainSettings, frame: Frame, grey: Bytes) -> Bytes:

@@ -4,6 +4,7 @@ import copy
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,7 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 from PIL import Image
 
-from marsight.arrays import Floats
+from marsight.arrays import Bytes, Floats
 from marsight.errors import ModelError, ProductError
 from marsight.products import Frame, Identity, Source, find_products, parse_name
 from marsight.runtime import adaptation
@@ -21,11 +22,11 @@ from marsight.runtime.examples import ByClass, Embed, gather
 from marsight.runtime.folder import ModelParts, locate, read_parts, write_parts
 from marsight.runtime.ground import read_ground
 from marsight.runtime.network import Network
+from marsight.runtime.outputs import Outputs
 from marsight.runtime.parallel import default_threads, ordered_map
 from marsight.runtime.preprocessing import to_grey
 from marsight.runtime.result import Result
-from marsight.runtime.terrain import TerrainSettings
-from marsight.runtime.tiling import Outputs
+from marsight.runtime.terrain import TerrainSettings, resize_codes
 from marsight.vocabulary import ACTIONS
 
 Answer = TypeVar("Answer")
@@ -38,6 +39,8 @@ class Analysis:
     result: Result
     frame: Frame | None = None
     outputs: Outputs | None = None
+    codes: Bytes | None = None
+    """The mask, before it is enlarged to the image's size."""
 
 
 class Model:
@@ -127,11 +130,17 @@ class Model:
         grey = picture if picture.ndim == 2 else to_grey(frame, (preprocessing.side, preprocessing.side))
         ground = read_ground(self.parts, frame, grey, outputs)
         fields = (vars(ground.shares) if ground.shares else {}) | (_verdict(ground.verdict) if ground.verdict else {})
-        return Analysis(Result(path, **_origin(frame.identity), **scene, **fields, mask=ground.mask), frame, outputs)
+        mask = None if ground.codes is None else partial(resize_codes, ground.codes, frame.shape)
+        result = Result(path, **_origin(frame.identity), **scene, **fields, mask=mask)
+        return Analysis(result, frame, outputs, ground.codes)
 
     def _scene(self, outputs: Outputs) -> dict[str, Any]:
         head = self.parts.scene
-        return {} if head is None or outputs.embedding is None else next(head.answers(outputs.embedding[None]))
+        if head is None or outputs.embedding is None:
+            return {}
+        if outputs.embedding.shape != head.weights.shape[1:]:
+            raise ModelError(f'the scene head of "{self.parts.name}" was made for another graph')
+        return next(head.answers(outputs.embedding[None]))
 
 
 def expand(sources: Source | Iterable[Source]) -> Iterator[Source]:
@@ -156,7 +165,7 @@ def load(
     model: str | os.PathLike[str] = "onboard", *, limits: Mapping[str, float] | None = None, threads: int | None = None
 ) -> Model:
     """Open a bundled model by name, or a model folder. `limits` changes the area rule's thresholds, or `caution`."""
-    parts, limits = read_parts(locate(model if isinstance(model, str) else Path(model))), dict(limits or {})
+    parts, limits = read_parts(locate(model)), dict(limits or {})
     if parts.terrain and "caution" in limits:
         values = parts.terrain.model_dump() | {"caution": limits.pop("caution")}
         parts = replace(parts, terrain=TerrainSettings.checked(values, "limits"))
@@ -167,3 +176,7 @@ def load(
             raise ModelError(f'the model "{parts.name}" has learned its limits; set others in its recipe, and train')
         parts = replace(parts, area=Limits.checked(parts.area.model_dump() | limits, "limits"))
     return Model(parts, threads)
+
+
+def as_model(model: Model | str | os.PathLike[str]) -> Model:
+    return model if isinstance(model, Model) else load(model)

@@ -7,8 +7,9 @@ import onnxruntime
 
 from marsight.arrays import Bytes, Floats
 from marsight.errors import ModelError
+from marsight.runtime.outputs import Outputs
 from marsight.runtime.preprocessing import levels_of, standardize, to_input
-from marsight.runtime.tiling import Outputs, run_in_tiles
+from marsight.runtime.tiling import run_in_tiles
 
 onnxruntime.disable_telemetry_events()
 _GIVE_MEMORY_BACK = onnxruntime.RunOptions()

@@ -67,9 +67,11 @@ def to_grey(frame: Frame, shape: tuple[int, int]) -> Bytes:
     """Resize to (height, width) and drop the colour, whose cast differs with every camera and calibration."""
     if frame.pixels.shape == shape:
         return frame.pixels
-    image = Image.fromarray(frame.pixels)
-    grey = image if image.mode == "L" else image.convert("L")
-    return np.asarray(grey.resize((shape[1], shape[0]), Image.Resampling.BILINEAR, reducing_gap=2))
+    grey = frame.pixels
+    if grey.ndim == 3:  # in strips, because Pillow holds colour at four bytes a pixel
+        strips = np.array_split(grey, min(len(grey), 1 + (grey.size >> 20)))
+        grey = np.vstack([np.asarray(Image.fromarray(strip).convert("L")) for strip in strips])
+    return np.asarray(Image.fromarray(grey).resize((shape[1], shape[0]), Image.Resampling.BILINEAR, reducing_gap=2))
 
 
 def levels_of(grey: Bytes) -> tuple[float, float]:

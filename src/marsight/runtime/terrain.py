@@ -106,10 +106,12 @@ def shares_at(codes: Bytes, shape: tuple[int, int]) -> Shares:
     """Exactly those of the resized mask, without making it."""
     if shape[0] % len(codes) == 0 == shape[1] % codes.shape[1]:
         return Shares.of(codes)
-    rows, columns = (
-        np.bincount(_nearest(new, old), minlength=old) for new, old in zip(shape, codes.shape, strict=True)
-    )
-    return Shares.of(codes, (rows, columns))
+    return Shares.of(codes, (repeats(shape[0], len(codes)), repeats(shape[1], codes.shape[1])))
+
+
+def repeats(new: int, old: int) -> Counts:
+    """How often resizing repeats each of `old` rows or columns."""
+    return np.bincount(_nearest(new, old), minlength=old)
 
 
 def _nearest(new: int, old: int) -> Counts:

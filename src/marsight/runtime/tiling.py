@@ -1,32 +1,14 @@
 """A panorama goes through the network in overlapping tiles, so that memory does not grow with its length."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from marsight.arrays import Bytes, Floats
+from marsight.runtime.outputs import Outputs
 from marsight.runtime.preprocessing import STRIDE
 
 _TILE, _OVERLAP = 512, 96
-
-
-@dataclass(frozen=True)
-class Outputs:
-    """What a graph gives for one picture. Each is None if the graph lacks it."""
-
-    embedding: Floats | None = None
-    terrain: Floats | None = None
-    area: Floats | None = None
-    """Logits of safe, report and dangerous, from a network that judges the area itself."""
-    cells: Floats | None = None
-    """(embedding, rows, columns): what each part of the picture adds to the embedding."""
-    damage: Floats | None = None
-    """(1,): how degraded the picture is, from 0 to 1."""
-
-    @property
-    def strength_of_damage(self) -> float:
-        return 0 if self.damage is None else float(self.damage[0].clip(0, 1))
 
 
 def run_in_tiles(run: Callable[[Bytes], Outputs], grey: Bytes) -> Outputs:

@@ -1,7 +1,6 @@
 """`marsight export --int8`: quantize any model folder, and hand it over only if it is as good and faster."""
 
 import os
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,6 +11,7 @@ from marsight.datasets.layouts import open_data, open_one
 from marsight.datasets.sample import Dataset, Sample
 from marsight.errors import DataError, ModelError
 from marsight.evaluation import Evaluation, evaluate_set
+from marsight.evaluation.latency import latencies
 from marsight.evaluation.protocol import can_score
 from marsight.progress import Track, silent
 from marsight.runtime.folder import check_free, locate
@@ -20,7 +20,7 @@ from marsight.training.card import with_card
 from marsight.training.quantization import int8_graphs, is_int8
 from marsight.training.workspace import data_of
 
-_CALIBRATION_FRAMES, _CHECKED_FRAMES, _COMPARED_FRAMES, _TIMED_FRAMES = 64, 600, 100, 15
+_CALIBRATION_FRAMES, _CHECKED_FRAMES, _COMPARED_FRAMES = 64, 600, 100
 _LEAST_FRAMES = 8
 _LEAST_OF_A_CLASS = 20
 _CLASS_ALLOWANCE = 5
@@ -58,7 +58,7 @@ def export(
         original.save(folder)
         return original
     if data is None:
-        data, only = data_of(locate(model if isinstance(model, str) else Path(model)))
+        data, only = data_of(locate(model))
     dataset = _open(Path(data), only, original)
     calibration, checked = _drawn(dataset)
     preprocessing = original.parts.preprocessing
@@ -125,7 +125,7 @@ def _tried(
         faults = [
             f"{1 - share:.0%} of the {name} change" for name, share in agreement.items() if share < 1 - 2.5 * most
         ]
-    slow, fast = _milliseconds([original, model], paths[:_TIMED_FRAMES])
+    slow, fast = latencies([original, model], checked.samples)
     if fast > slow:
         faults.append(f"it is slower ({fast:.1f} ms against {slow:.1f})")
     return _Trial(method, model, scores, agreement, (slow, fast), faults)
@@ -163,14 +163,3 @@ def _agreement(first: Model, second: Model, paths: Sequence[Path]) -> dict[str, 
             if not one.error and getattr(one, field) is not None:
                 same[name].append(float(np.mean(getattr(one, field) == getattr(other, field))))
     return {name: float(np.mean(values)) for name, values in same.items() if values}
-
-
-def _milliseconds(models: Sequence[Model], paths: Sequence[Path]) -> list[float]:
-    """Medians, with the models taking turns so that a busy machine slows both."""
-
-    def seconds(model: Model, path: Path) -> float:
-        start = time.perf_counter()
-        next(model.analyze(path))
-        return time.perf_counter() - start
-
-    return [1000 * float(value) for value in np.median([[seconds(m, path) for m in models] for path in paths], axis=0)]

@@ -1,6 +1,7 @@
 """Epochs on Lightning: the schedule, early stopping, a checkpoint after each, and DDP on several devices."""
 
 import csv
+import io
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -91,8 +92,10 @@ def fit(
         last = _read(checkpoint)
         run.lesson.network.load_state_dict(last["kept"])
         _write_history(last["history"], folder / "history.csv")
+        # Through memory, since torch tells of a full disk only by an assertion's text.
+        torch.save({"weights": network.state_dict(), "history": last["history"]}, content := io.BytesIO())
         with staged(finished) as partial:
-            torch.save({"weights": network.state_dict(), "history": last["history"]}, partial)
+            partial.write_bytes(content.getbuffer())
         checkpoint.unlink()
     saved = _read(finished)
     network.cpu().eval().load_state_dict(saved["weights"])

@@ -45,10 +45,13 @@ def read_recipe(recipe: str | os.PathLike[str]) -> dict[str, Any]:
         raise ModelError(f"{path} is not valid YAML: {error}") from error
     if not isinstance(values, dict):
         raise ModelError(f"{path} must hold lines of the form key: value")
-    task = str(values.get("task", "onboard"))  # a user's file has one if it is a copy of a bundled recipe
+    for key in ("task", "extends"):
+        if not isinstance(values.get(key, ""), str):
+            raise ModelError(f'{path}: "{key}" must be one name')
+    task = values.get("task", "onboard")  # a user's file has one if it is a copy of a bundled recipe
     if "task" in values and path in RECIPES.values():
         return values
-    base = str(values.pop("extends", _FIRST_OF_TASK.get(task, task)))
+    base = values.pop("extends", _FIRST_OF_TASK.get(task, task))
     if base not in RECIPES:
         raise ModelError(f'{path} extends "{base}", which is not one of {", ".join(RECIPES)}')
     inherited = read_recipe(base)

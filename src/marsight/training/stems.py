@@ -58,7 +58,7 @@ def _is_stem(node: onnx.NodeProto, constants: dict[str, Samples]) -> bool:
 
 
 def _wide_weights(weights: Samples) -> Samples:
-    """Each of the two output pixels has the old kernel at its own place among zeros, from one wide pixel to the left."""
+    """Each output pixel has the old kernel at its own place among zeros, from one wide pixel to the left."""
     outputs, channels, side, _ = weights.shape
     first = _PIXELS - side // 2
     cells = -(-(first + _STRIDE + side) // _PIXELS)

@@ -8,9 +8,9 @@ from torch import nn
 from marsight.datasets.masks import read_mask
 from marsight.datasets.sample import Dataset
 from marsight.evaluation import evaluate_set
+from marsight.evaluation.latency import latencies
 from marsight.evaluation.scores import AreaScores, TerrainScores, mask_confusion, true_area
 from marsight.experiments.areas.plan import HYBRID, IMAGE_ALONE, SEGMENTERS, Plan
-from marsight.experiments.latency import latency
 from marsight.experiments.stages import Record, Stages
 from marsight.mission.comparison import compare_on
 from marsight.mission.world import Course, Frames
@@ -39,7 +39,7 @@ class Bench:
         models["onboard"] = stages.once("onboard", self._onboard)
         folders = {name: name if name == "onboard" else stages.model(name) for name in models}
         test = self.dataset.part("test")
-        times = stages.once("latency", lambda: {name: latency(folder, test) for name, folder in folders.items()})
+        times = stages.once("latency", lambda: {name: latencies([load(folders[name])], test)[0] for name in folders})
         drives = stages.once(
             "traverse", lambda: {name: self._drives(load(folders[name])) for name in (HYBRID, "onboard")}
         )

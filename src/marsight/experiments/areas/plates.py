@@ -1,18 +1,12 @@
 """The paper's figures 6 and 9 to 14, from our models."""
 
-import io
-
-import numpy as np
-from PIL import Image
-
-from marsight.arrays import Bytes
 from marsight.datasets.masks import read_mask
 from marsight.datasets.sample import Dataset
 from marsight.experiments.areas.plan import HYBRID, IMAGE_ALONE, SEGMENTERS
 from marsight.experiments.figures import Figures
 from marsight.experiments.report import Figure
 from marsight.experiments.stages import Record, Stages
-from marsight.report.pictures import mask_png
+from marsight.report.masks import PALETTE
 from marsight.runtime.model import load
 from marsight.runtime.preprocessing import Preprocessing
 
@@ -55,18 +49,14 @@ def draw(dataset: Dataset, models: Record, stages: Stages) -> list[Figure]:
     for area, sample in shown:
         assert sample.mask and dataset.scheme
         pictures.append((sample.path.stem[:24], view.picture(sample.read(view))))
-        pictures.append((f"truth: {area}", _coloured(read_mask(sample.mask, dataset.scheme))))
+        pictures.append((f"truth: {area}", PALETTE[read_mask(sample.mask, dataset.scheme)]))
         for name, model in loaded.items():
             result = next(model.analyze(sample.path))
             assert result.mask is not None
-            pictures.append((f"{name}: {result.area}", _coloured(result.mask)))
+            pictures.append((f"{name}: {result.area}", PALETTE[result.mask]))
     caption = (
         "The first test frames of each true area (figure 6). Soil is light blue, bedrock dark blue, sand yellow and "
         "big rock orange. Black is unlabelled, or not terrain."
     )
     figures.sheet("masks", caption, pictures, 2 + len(loaded))
     return figures.made
-
-
-def _coloured(mask: Bytes) -> Bytes:
-    return np.asarray(Image.open(io.BytesIO(mask_png(mask))).convert("RGB"))

@@ -5,7 +5,7 @@ from functools import partial
 
 from marsight.datasets.scene_sets import scene_classes
 from marsight.evaluation.embeddings import embed, score_head
-from marsight.experiments.latency import latency
+from marsight.evaluation.latency import latencies
 from marsight.experiments.scenes.few_shot import MetaStages, controls
 from marsight.experiments.scenes.models import Bench, Supervised
 from marsight.experiments.scenes.plan import ADAPTED, META_RUNS, MODELS
@@ -30,7 +30,7 @@ def measure_all(bench: Bench) -> Record:
         models["onboard"] = {split: few_shot["onboard"].pop(split) for split in ("val", "test")}
     folders = {name: name if name == "onboard" else stages.model(name) for name in models}
     test = bench.dataset.part("test")
-    times = stages.once("latency", lambda: {name: latency(folder, test) for name, folder in folders.items()})
+    times = stages.once("latency", lambda: {name: latencies([load(folders[name])], test)[0] for name in folders})
     return {"models": {name: models[name] | {"latency_ms": times[name]} for name in models}, "few_shot": few_shot}
 
 

@@ -52,10 +52,8 @@ class MaskedFrames:
 
 def _pair(dataset: Dataset, sample: Sample, preprocessing: Preprocessing) -> tuple[Bytes, Bytes]:
     assert sample.mask is not None and dataset.scheme is not None
-    frame, mask = sample.read(preprocessing), read_mask(sample.mask, dataset.scheme)
-    if mask.shape != frame.shape:
-        raise DataError(f"the mask {sample.mask} is not the size of its image")
-    mask = resize_codes(mask, (preprocessing.side, preprocessing.side))
+    frame = sample.read(preprocessing)
+    mask = resize_codes(read_mask(sample.mask, dataset.scheme, frame), (preprocessing.side, preprocessing.side))
     return preprocessing.picture(frame), np.where(mask < len(TERRAINS), mask, np.uint8(UNLABELLED))
 
 

@@ -41,6 +41,7 @@ def load_examples(corpus: Corpus, side: int, track: Track) -> list[Example]:
 
 
 def _example(sample: Sample, corpus: Corpus, side: int) -> Example:
+    frame = sample.read(Preprocessing(side=side))
     scene = SCENES.index(sample.label) if sample.label in SCENES else NO_LABEL
     terrain = near = ground = np.full((side, side), UNLABELLED, np.uint8)
     if outlined := corpus.outlines.get(sample.exposure):
@@ -49,13 +50,13 @@ def _example(sample: Sample, corpus: Corpus, side: int) -> Example:
         ground = np.where(codes == UNLABELLED, codes, codes != NOT_GROUND)
         near = np.where(codes == NOT_GROUND, 0, near if scene not in GROUND_SCENES else 1).astype(np.uint8)
     if sample.mask:
-        codes = resize_codes(read_mask(sample.mask, AI4MARS), (side, side))
+        codes = resize_codes(read_mask(sample.mask, AI4MARS, frame), (side, side))
         labelled = codes != UNLABELLED
         terrain, near, ground = (
             np.where(labelled, codes, terrain),
             labelled.view(np.uint8),
             np.where(labelled, 1, ground),
         )
-    grey = to_grey(sample.read(Preprocessing(side=side)), (side, side))
+    grey = to_grey(frame, (side, side))
     topic = corpus.topics.get(sample.exposure, NO_LABEL)
     return Example(grey, terrain, near, ground, track_mask(sample, side), scene, topic, sample.mask is not None)

@@ -11,8 +11,8 @@ from marsight.networks.onboard import Deployed, GeneralEncoder, OnboardNetwork
 from marsight.progress import Track
 from marsight.runtime.preprocessing import to_input
 from marsight.training.export import to_onnx
-from marsight.training.quantization import to_int8, with_rounded_weights
 from marsight.training.onboard.recipe import OnboardRecipe
+from marsight.training.quantization import to_int8, with_rounded_weights
 
 _CALIBRATION_PICTURES = 128
 _BATCH = 32

@@ -30,7 +30,7 @@ class OnboardRecipe(Recipe):
     backbone: str
     pretrained: bool
     teacher: str | None
-    width: PositiveInt
+    width: Annotated[int, Field(ge=1, le=1024)]
     embedding: Annotated[int, Field(ge=4, le=1024)]
     sides: Annotated[tuple[Side, ...], Field(min_length=1)]
     panorama_side: Side

@@ -18,9 +18,9 @@ from marsight.products import Source
 from marsight.progress import Track
 from marsight.runtime.area import Limits, Shares, apply_rule_carefully
 from marsight.runtime.model import Analysis, Model
+from marsight.runtime.outputs import Outputs
 from marsight.runtime.quality import if_damaged
 from marsight.runtime.terrain import TerrainSettings, classify, expected_shares, resize_codes
-from marsight.runtime.tiling import Outputs
 from marsight.vocabulary import TERRAINS, Area
 
 # The grid is coarse on purpose: a few hundred frames cannot tell finer steps apart.

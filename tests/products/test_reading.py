@@ -4,7 +4,7 @@ import imagecodecs
 import numpy as np
 import pytest
 import tifffile
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageOps, PngImagePlugin
 
 from marsight import ProductError, read_frame
 from tests import fakes
@@ -150,3 +150,27 @@ def test_a_colour_frame_is_reduced_no_further_than_asked():
     frame = read_frame(picture, min_side=64)
     assert (frame.shape, frame.pixels.shape) == ((200, 301), (67, 101, 3))
     assert gap(frame.pixels[:66, :100], picture[:198, :300].reshape(66, 3, 100, 3, 3).mean((1, 3))) <= 1
+
+
+@pytest.mark.parametrize("mode", ["1", "L", "LA", "P"])
+def test_a_png_is_read_whatever_its_comments(tmp_path, mode):
+    image, notes = Image.fromarray(fakes.ground()).convert(mode), PngImagePlugin.PngInfo()
+    notes.add_text("Label", "x" * 3_000_000, zip=True), notes.add_text("Note", "hello")
+    path = fakes.save(tmp_path / "x.png", image, pnginfo=notes)
+    path.write_bytes(path.read_bytes().replace(b"hello", b"jello"))
+    assert gap(read_frame(path).pixels, np.asarray(image.convert("L"))) == 0
+
+
+@pytest.mark.parametrize("kind", [np.uint8, np.uint16])
+def test_a_tiff_whose_zero_is_white_is_no_negative(tmp_path, kind):
+    tifffile.imwrite(tmp_path / "x.tif", ~fakes.ground().astype(kind), photometric="miniswhite")
+    assert gap(read_frame(tmp_path / "x.tif").pixels, fakes.ground()) == 0
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB", "P", "CMYK"])
+def test_a_damaged_tiff_is_an_error_and_its_decoder_prints_nothing(tmp_path, capfd, mode):
+    path = fakes.save(tmp_path / "x.tif", Image.fromarray(fakes.colour()).convert(mode), compression="tiff_lzw")
+    path.write_bytes(path.read_bytes()[:500] + b"\xff" * 100 + path.read_bytes()[600:])
+    with pytest.raises(ProductError, match="damaged"):
+        read_frame(path)
+    assert capfd.readouterr().err == ""

@@ -1,4 +1,4 @@
-"""marsight index, search and review."""
+"""marsight search."""
 
 import re
 import sys
@@ -9,31 +9,12 @@ from typing import Annotated, Any
 
 import typer
 
-from marsight.cli.options import RowFormat, RowFormatOption, ThreadsOption
+from marsight.cli.options import ArchiveArgument, RowFormat, RowFormatOption
 from marsight.cli.printing import cell_text
 from marsight.progress import progress_bar
 
-ArchiveArgument = Annotated[Path, typer.Argument(metavar="ARCHIVE", help="A folder that marsight index made.")]
 _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "gi": 2**30}
 _DEFAULT_HITS = 20
-
-
-def index(
-    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Images, PDS products, or folders of them.")],
-    out: Annotated[Path, typer.Option(metavar="ARCHIVE", help="The archive to make or update.")],
-    model: Annotated[str | None, typer.Option(metavar="M", help="By default the archive's own, or onboard.")] = None,
-    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
-    rescore: Annotated[bool, typer.Option("--rescore", help="Change to a model on the same encoder.")] = False,
-    threads: ThreadsOption = None,
-) -> None:
-    """Write each image's result and embedding to Parquet. A second run does only what has changed."""
-    from marsight.archive import index
-
-    changes = index(paths, out, model, scheduler=scheduler, rescore=rescore, threads=threads, track=progress_bar)
-    print(", ".join(f"{count} {kind}" for kind, count in vars(changes).items()))
-    if changes.failed:
-        print("For the causes, run: marsight search ARCHIVE --verdict failed", file=sys.stderr)
-        raise typer.Exit(1)
 
 
 def search(
@@ -108,29 +89,3 @@ def _bytes(text: str) -> int:
     if not found:
         raise typer.BadParameter(f'"{text}" is not a size in bytes, such as 500kB or 2MiB', param_hint="--budget")
     return int(float(found[1]) * _UNITS[found[2].lower()])
-
-
-def review(
-    archive: ArchiveArgument,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="On 127.0.0.1; 0 takes any that is free.")] = 8765,
-    export: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Only write the labels, as DIR/labels.csv.")
-    ] = None,
-) -> None:
-    """Open a local page to look through an archive, label frames and learn from the labels."""
-    from marsight.archive import open_archive
-    from marsight.archive.learning import labelled_samples
-    from marsight.datasets.labelled import write_label_file
-    from marsight.review import create_app, serve
-
-    with open_archive(archive, progress_bar) as opened:
-        if export is None:
-            serve(create_app(opened), port, lambda address: print(f"Open {address} (Ctrl-C stops)"))
-        else:
-            file = export if export.suffix.lower() == ".csv" else export / "labels.csv"
-            write_label_file(file, samples := labelled_samples(opened))
-            print(f"{len(samples)} labels are in {file}")
-            if samples[0].split is None:
-                print("They have no val part, which train needs: label each class on several sols.", file=sys.stderr)
-            if gone := sum(not sample.path.exists() for sample in samples):
-                print(f"{gone} of their images have gone. If they moved, index them again first.", file=sys.stderr)
