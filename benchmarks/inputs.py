@@ -18,11 +18,13 @@ KINDS = {
 }
 
 
-def arguments(description):
+def arguments(description, **counts):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data", type=Path, help="a data root; without it, synthetic frames are used")
     parser.add_argument("--model", default="onboard")
     parser.add_argument("--threads", type=int, default=2)
+    for name, default in counts.items():
+        parser.add_argument(f"--{name}", type=int, default=default)
     return parser.parse_args()
 
 

@@ -44,7 +44,9 @@ def learn(base: SceneHead | None, names: Sequence[str], examples: References, *,
     head = head if keep or all_known else replace(head, temperature=_TEMPERATURE_NEW)
 
     # Frames of classes that are dropped still say what an ordinary frame looks like.
-    rank = np.array([np.count_nonzero(new.labels[:i] == label) for i, label in enumerate(new.labels)])
+    rank = np.zeros(len(new.labels), int)  # of each example within its class
+    for label in np.unique(new.labels):
+        rank[new.labels == label] = np.arange(np.count_nonzero(new.labels == label))
     stored = old if keep or old is None else replace(old, labels=np.full_like(old.labels, NO_CLASS))
     head = replace(head, references=_joined(stored, new, rank < REFERENCES_A_CLASS))
     if base and base.landmarks:
@@ -75,7 +77,12 @@ def _fitted(start: SceneHead, taught: References, ordinary: Floats, penalty: flo
     directions /= np.maximum(np.linalg.norm(directions, axis=1, keepdims=True), 1e-9)
     counts = np.bincount(taught.labels)[taught.labels]
     shares = (counts.min() / counts)[:, None] ** 0.5  # between equal frames and equal classes
-    _, spreads, axes = np.linalg.svd(directions * np.sqrt(shares), full_matrices=False)
+    weighted = directions * np.sqrt(shares)
+    if len(weighted) > weighted.shape[1]:  # the same axes, from a matrix that does not grow with the examples
+        variances, axes = np.linalg.eigh(weighted.T @ weighted)
+        spreads, axes = np.sqrt(variances.clip(0)), axes.T
+    else:
+        _, spreads, axes = np.linalg.svd(weighted, full_matrices=False)
     reduced, truth = directions @ axes.T, np.eye(len(start.classes))[taught.labels]
     before, change = start.logits(taught.embeddings), np.zeros((len(axes), len(start.classes)))
     for _ in range(_STEPS):

@@ -51,7 +51,7 @@ class Model:
             raise ModelError("threads must be 1 or more")
         self.parts = parts
         self.threads = threads or default_threads()
-        self._network = Network(parts.graph)
+        self._network = Network(parts.graph, max(1, self.threads - 1))  # two panoramas would not fit in 128 MiB
 
     @property
     def classes(self) -> tuple[str, ...]:

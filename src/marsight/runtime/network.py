@@ -19,17 +19,17 @@ _GIVE_MEMORY_BACK.add_run_config_entry("memory.enable_memory_arena_shrinkage", "
 class Network:
     """Runs one picture at a time, so that no answer depends on its neighbours. Safe to call from several threads."""
 
-    def __init__(self, graph: bytes) -> None:
+    def __init__(self, graph: bytes, panoramas_at_once: int = 1) -> None:
         self._graph = graph
         self._sessions: dict[int, tuple[onnxruntime.InferenceSession, list[str]]] = {}
         self._lock = threading.Lock()
-        self._one_panorama = threading.Lock()  # the activations of two at once would not fit in 128 MiB
+        self._panoramas = threading.Semaphore(panoramas_at_once)
 
     def run(self, picture: Bytes, threads: int) -> Outputs:
         if picture.shape[0] == picture.shape[1]:
             return self._outputs(to_input(picture), threads)
         levels = levels_of(picture)
-        with self._one_panorama:
+        with self._panoramas:
             return run_in_tiles(lambda tile: self._outputs(standardize(tile, levels)[None], threads), picture)
 
     def _outputs(self, image: Floats, threads: int) -> Outputs:
