@@ -6,11 +6,13 @@ from collections import defaultdict, deque
 from statistics import median
 
 from inputs import KINDS, arguments, files, machine
+from PIL import Image
 from stacks import EagerStack, OnnxStack
 
 import marsight
+from marsight.runtime.parallel import ordered_map
 
-ROUNDS = 3
+ROUNDS = 7
 BASELINE_FRAMES = 8
 FRAMES = 200
 
@@ -25,6 +27,18 @@ class Marsight:
         assert result.mask is not None
 
 
+class Decoding:
+    """The JPEG at its smallest useful size and in grey, and nothing more. No system can take less."""
+
+    def __init__(self, threads):
+        self.bulk_ways = [lambda paths: deque(ordered_map(self.one, paths, threads), maxlen=0)]
+
+    def one(self, path):
+        with Image.open(path) as image:
+            image.draft("L", (256, 256))
+            image.load()
+
+
 def milliseconds(function, argument):
     start = time.perf_counter()
     function(argument)
@@ -36,7 +50,7 @@ def measure(systems, paths):
     single, bulk = defaultdict(list), defaultdict(lambda: defaultdict(list))
     for _ in range(ROUNDS):
         for name, system in systems.items():
-            part = paths if name == "marsight" else paths[:: FRAMES // BASELINE_FRAMES]
+            part = paths if name in ("marsight", "decoding") else paths[:: FRAMES // BASELINE_FRAMES]
             system.one(part[0])
             single[name] += [milliseconds(system.one, path) for path in part]
             for way in system.bulk_ways:
@@ -53,15 +67,17 @@ def main():
         "eager": EagerStack(options.threads),
         "onnx": OnnxStack(options.threads),
         "marsight": Marsight(options.model, options.threads),
+        "decoding": Decoding(options.threads),
     }
     print(f"{machine()}, {options.threads} threads, {'real' if options.data else 'synthetic'} frames\n")
-    print("| Input | Mode | Eager stack | ONNX stack | marsight | Against eager | Against ONNX |\n" + "|---" * 7 + "|")
+    print("| Input | Mode | Eager stack | ONNX stack | marsight | Decoding alone | Against eager | Against ONNX |")
+    print("|---" * 8 + "|")
     with tempfile.TemporaryDirectory() as scratch:
         for kind in KINDS:
             for mode, times in measure(systems, files(kind, FRAMES, options.data, scratch)).items():
-                eager, onnx, ours = times.values()
+                eager, onnx, ours, least = times.values()
                 print(
-                    f"| {kind} | {mode} | {eager:.0f} ms | {onnx:.0f} ms | {ours:.1f} ms "
+                    f"| {kind} | {mode} | {eager:.0f} ms | {onnx:.0f} ms | {ours:.1f} ms | {least:.1f} ms "
                     f"| {eager / ours:.0f}x | {onnx / ours:.0f}x |",
                     flush=True,
                 )

@@ -3,9 +3,14 @@
 import tempfile
 import time
 from collections import defaultdict
+from functools import partial
 from statistics import median
+from timeit import timeit
 
+import numpy as np
+import onnx
 from inputs import KINDS, arguments, files, machine
+from onnx.utils import Extractor
 
 import marsight
 from marsight.runtime import quality, terrain
@@ -38,6 +43,15 @@ def stage_times(model, paths):
     return {stage: median(values) for stage, values in times.items()}
 
 
+def cost_of_the_rest(model):
+    """The graph's milliseconds, and those of the part of it that makes the mask."""
+    whole = onnx.shape_inference.infer_shapes(onnx.load_from_string(model.parts.graph))
+    graphs = model.parts.graph, Extractor(whole).extract_model(["image"], ["terrain"]).SerializeToString()
+    networks, grey = list(map(Network, graphs)), np.zeros((model.parts.preprocessing.side,) * 2, np.uint8)
+    runs = [partial(network.run, grey, model.threads) for network in networks]
+    return 100 * np.median([[timeit(run, number=10) for run in runs] for _ in range(30)], axis=0)
+
+
 def main():
     options = arguments(__doc__)
     model = marsight.load(options.model, threads=options.threads)
@@ -48,6 +62,7 @@ def main():
     print(f"| Input | {' | '.join(stages)} |\n" + "|---" * (len(stages) + 1) + "|")
     for kind, times in rows.items():
         print(f"| {kind} | {' | '.join(f'{value:.2f}' for value in times.values())} |")
+    print("\nThe network takes {:.2f} ms, and its terrain part alone {:.2f} ms.".format(*cost_of_the_rest(model)))
 
 
 if __name__ == "__main__":
