@@ -1,6 +1,7 @@
 """The classes that marsight speaks of."""
 
 import re
+import unicodedata
 from typing import Literal
 
 SCENES = ("invalid", "artifacts", "rover_tracks", "rocks", "regolith")
@@ -19,5 +20,6 @@ ACTIONS: dict[Area, Action] = {"safe": "pass", "report": "report", "dangerous": 
 
 
 def class_key(name: str) -> str:
-    """Equal for names that differ only in letter case, or in spaces, hyphens and underscores."""
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+    """Equal for names that differ only in letter case, Unicode form, a last full stop, or separators."""
+    plain = re.sub("[\0\u200b\ufeff]", "", unicodedata.normalize("NFKC", name)).strip()
+    return re.sub(r"[\s_-]+", "_", plain.removesuffix(".").casefold() or plain)

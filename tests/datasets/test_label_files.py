@@ -104,3 +104,9 @@ def test_a_written_file_holds_no_formula_reads_back_the_same_and_is_not_overwrit
     assert open_label_file(tmp_path / "l.csv").samples == (sample,)
     with pytest.raises(DataError, match="already exists"):
         write_label_file(tmp_path / "l.csv", [sample])
+
+
+@pytest.mark.parametrize("twin", ["Poussie\u0300re", "POUSSIÈRE.", "\uff30oussière", "Poussière\u200b"])
+def test_a_class_in_another_unicode_form_is_the_same_class(tmp_path, twin):
+    rows = read_rows(fakes.write_csv(tmp_path / "x.csv", [("file", "class"), ("a", "Poussière"), ("b", twin)]))
+    assert [row.label for row in rows] == ["Poussière"] * 2
