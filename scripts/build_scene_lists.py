@@ -9,7 +9,7 @@ import numpy as np
 
 from marsight.datasets.curation import curate
 from marsight.datasets.five_scenes import LISTS, TEST_BLOCK, UNCLEAR, open_pool
-from marsight.datasets.label_writing import write_label_file
+from marsight.datasets.labelled import write_label_file
 from marsight.datasets.splitting import find_leaks, split_samples
 from marsight.progress import progress_bar
 from marsight.vocabulary import SCENES

@@ -1,8 +1,10 @@
 """The manual's examples run, and its other command lines use only options that exist."""
 
+import importlib
 import re
 import shlex
 import shutil
+from operator import attrgetter
 from pathlib import Path
 
 import pytest
@@ -56,3 +58,11 @@ def test_every_command_option_and_link_exists(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}, anchor
+
+
+def test_the_functions_of_the_data_sets_page_are_where_it_says():
+    rows = re.findall(r"^\| `(\w+\.\w+)` \| (`.*)", (PROJECT / "docs" / "datasets.md").read_text(), re.MULTILINE)
+    named = [(module, name) for module, names in rows for name in re.findall(r"`(.*?)`", names)]
+    assert len(named) >= 10
+    for module, name in named:
+        assert callable(attrgetter(name)(importlib.import_module(f"marsight.{module}")))

@@ -69,7 +69,7 @@ def test_a_vicar_file_gets_a_row_that_says_how_to_read_it(run, tmp_path):
     (tmp_path / "a.vic").write_bytes(b"LBLSIZE=100 ")
     done = run("analyze", tmp_path)
     assert done.returncode == 1
-    assert "pip install '.[vicar]'" in done.stdout
+    assert "pip install rms-vicar" in done.stdout
 
 
 @pytest.mark.parametrize(
@@ -85,4 +85,4 @@ def test_a_vicar_file_gets_a_row_that_says_how_to_read_it(run, tmp_path):
 def test_a_command_that_needs_an_extra_says_how_to_get_it(run, line, extra):
     done = run(*line.split())
     assert done.returncode == 2
-    assert f"pip install '.[{extra}]'" in done.stderr
+    assert f"-m pip install 'marsight[{extra}]'" in done.stderr

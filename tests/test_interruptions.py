@@ -116,3 +116,33 @@ def test_a_read_only_archive_can_be_searched(data, tmp_path, unprivileged, catal
         path.chmod(0o555)
     done = run(unprivileged, "search {out} --sol 3 --format jsonl", out=tmp_path)
     assert (done.returncode, len(done.stdout.splitlines())) == (0, 3)
+
+
+def test_a_second_traverse_keeps_the_first_until_it_has_ended_and_replaces_no_edited_file(data, tmp_path, command):
+    line = f"traverse --data {data}/fields --out {tmp_path}"
+    command(*line.split())
+    log = (tmp_path / "decisions.jsonl").read_text()
+    assert run(["prlimit", "--fsize=500"], line).returncode == 2
+    assert [file.read_text() for file in tmp_path.rglob("decisions.jsonl")] == [log]
+    assert command(*line.split()).code == 0 and not (tmp_path / "earlier-results").exists()
+    (tmp_path / "decisions.jsonl").write_text("edited")
+    assert "has been changed" in command(*line.split()).err
+
+
+def test_a_signal_while_a_library_loads_ends_the_command_quietly(tmp_path):
+    (tmp_path / "duckdb.py").write_text(
+        "import signal\ntry: signal.raise_signal(signal.SIGINT)\nexcept BaseException: raise ImportError('failed')"
+    )
+    done = run(["env", f"PYTHONPATH={tmp_path}"], "index {out} --out {out}", out=tmp_path)
+    assert (done.returncode, done.stderr) == (130, "")
+
+
+def test_a_model_goes_into_an_empty_folder_without_replacing_it(data, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    assert command("adapt", data / "examples", "--out", ".").code == 0
+    assert marsight.load(".").classes == ("a", "b")
+
+
+def test_the_demo_replaces_no_image_of_the_users(tmp_path, command):
+    before = fakes.save(mine := tmp_path / "synthetic" / "synthetic-gravel.png", fakes.ground()).read_bytes()
+    assert command("demo", "--out", tmp_path).code == 2 and mine.read_bytes() == before

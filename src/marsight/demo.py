@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image, PngImagePlugin
 
 from marsight.arrays import Bytes, Floats
+from marsight.errors import MarsightError
 from marsight.files import staged
 
 _MAP = 1024
@@ -17,6 +18,7 @@ _CAMERA_HEIGHT = 2.0
 _FOCAL = 1.2 * _SIDE
 _SUN_RISE = 0.75
 _DUST = np.array([1.0, 0.76, 0.56])
+_NOTE = "A synthetic scene rendered by marsight. It is not a picture of Mars."
 
 Ground = tuple[Floats, Floats]
 """Maps of height in metres and of albedo."""
@@ -100,11 +102,13 @@ _SCENES: dict[str, tuple[Callable[[np.random.Generator], Ground], float]] = {
 def render_scenes(folder: Path, seed: int = 0) -> list[Path]:
     """Write the scenes as synthetic-NAME.png, and return their paths."""
     notes = PngImagePlugin.PngInfo()
-    notes.add_text("Description", "A synthetic scene rendered by marsight. It is not a picture of Mars.")
+    notes.add_text("Description", _NOTE)
     paths = []
     for index, (name, (ground, pitch)) in enumerate(_SCENES.items()):
         generator = np.random.default_rng([seed, index])
         paths.append(folder / f"synthetic-{name}.png")
+        if paths[-1].exists() and _NOTE.encode() not in paths[-1].read_bytes():
+            raise MarsightError(f"{paths[-1]} exists and is not marsight's; choose another --out, or remove it")
         with staged(paths[-1], sync=False) as partial:
             Image.fromarray(_photograph(ground(generator), pitch, generator)).save(partial, pnginfo=notes)
     return paths

@@ -23,9 +23,9 @@ def check_new(path: Path, fault: type[MarsightError], *, folder: bool = False) -
     """Refuse now, and not after the work, a place that is taken or cannot be written. An empty `folder` is free."""
     if os.path.lexists(path) and not (folder and path.is_dir() and not any(path.iterdir())):
         raise fault(f"{path} already exists; choose another name or remove it")
-    above = next(parent for parent in path.resolve().parents if parent.exists())
+    above = next(place for place in (path.absolute(), *path.absolute().parents) if os.path.lexists(place))
     if not (above.is_dir() and os.access(above, os.W_OK | os.X_OK)):
-        raise fault(f"{path} cannot be written, since {above} is {'read-only' if above.is_dir() else 'a file'}")
+        raise fault(f"{path} cannot be written, since {above} is {'read-only' if above.is_dir() else 'not a folder'}")
 
 
 @contextmanager
@@ -65,7 +65,7 @@ def staged(target: Path, suffix: str = "", *, sync: bool = True) -> Iterator[Pat
 
 def remove_partials(folder: Path) -> None:
     """What killed runs were writing there."""
-    for left in folder.glob(f"{_PARTIAL}*"):
+    for left in folder.glob(f"{_PARTIAL}[0-9]*-*"):
         _remove(left)
 
 

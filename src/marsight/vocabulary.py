@@ -21,5 +21,5 @@ ACTIONS: dict[Area, Action] = {"safe": "pass", "report": "report", "dangerous": 
 
 def class_key(name: str) -> str:
     """Equal for names that differ only in letter case, Unicode form, a last full stop, or separators."""
-    plain = re.sub("[\0\u200b\ufeff]", "", unicodedata.normalize("NFKC", name)).strip()
+    plain = re.sub("[\u200b\ufeff]", "", unicodedata.normalize("NFKC", name)).strip()
     return re.sub(r"[\s_-]+", "_", plain.removesuffix(".").casefold() or plain)

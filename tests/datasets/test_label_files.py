@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 from marsight import DataError
 from marsight.datasets.label_files import read_rows
-from marsight.datasets.label_writing import write_label_file
-from marsight.datasets.labelled import open_label_file
+from marsight.datasets.labelled import open_label_file, write_label_file
 from marsight.datasets.sample import Sample
 from tests import fakes
 
@@ -110,3 +109,12 @@ def test_a_written_file_holds_no_formula_reads_back_the_same_and_is_not_overwrit
 def test_a_class_in_another_unicode_form_is_the_same_class(tmp_path, twin):
     rows = read_rows(fakes.write_csv(tmp_path / "x.csv", [("file", "class"), ("a", "Poussière"), ("b", twin)]))
     assert [row.label for row in rows] == ["Poussière"] * 2
+
+
+@pytest.mark.parametrize("later", ["b,rocks,\nc,regolith,", 'b.jpg,rocks,\nc.jpg,regolith,"small one\nd.jpg,rocks,'])
+def test_a_quotation_mark_that_is_not_closed_is_named_and_a_note_of_two_lines_is_read(tmp_path, later):
+    (tmp_path / "x.csv").write_text(f'file,class,note\na.jpg,rocks,"big one\n{later}')
+    with pytest.raises(DataError, match="row 2: a quotation mark"):
+        read_rows(tmp_path / "x.csv")
+    (tmp_path / "x.csv").write_text('file,class,note\na.jpg,rocks,"big,\nround, and dark"\nb.jpg,rocks,')
+    assert len(read_rows(tmp_path / "x.csv")) == 2

@@ -89,7 +89,7 @@ def test_what_cannot_be_driven_is_refused(data, model, command, tmp_path):
     assert "has no masks" in command("traverse", "--data", fakes.scene_set(tmp_path / "scenes")).err
     assert "size" in command("traverse", "--data", data, "--size", 9999).err
     (tmp_path / "replay.html").write_text("mine")
-    assert "is not from a traverse" in command("traverse", "--data", data, "--out", tmp_path).err
+    assert "may not be marsight's" in command("traverse", "--data", data, "--out", tmp_path).err
     with pytest.raises(ModelError, match="no area verdict"):
         mission.traverse(data, Model(replace(model.parts, area=None)))
 

@@ -93,3 +93,10 @@ def test_a_range_map_is_not_taken_for_a_picture(tmp_path):
     path = fakes.pds3(tmp_path / f"{fakes.navcam_name(7, 3).replace('EDR', 'RNG')}.IMG", fakes.ground())
     with pytest.raises(ProductError, match="not a picture"):
         read_frame(path)
+
+
+def test_a_missing_constant_may_be_given_by_its_bits(tmp_path):
+    samples = fakes.ground().astype(np.int16)
+    samples[:9] = -32768
+    frame = read_frame(fakes.pds3(tmp_path / "x.IMG", samples, image_lines="MISSING_CONSTANT = 16#8000#"))
+    assert (frame.missing == (samples < 0)).all()

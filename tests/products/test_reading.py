@@ -55,7 +55,9 @@ def test_unreal_floats_are_missing_and_do_not_move_the_stretch(hole):
     assert gap(frame.pixels[4:], read_frame(samples).pixels[4:]) <= 1
 
 
-@pytest.mark.parametrize(("mode", "suffix"), [("RGBA", "png"), ("P", "png"), ("CMYK", "tif"), ("RGB", "bmp")])
+@pytest.mark.parametrize(
+    ("mode", "suffix"), [("RGBA", "png"), ("P", "png"), ("CMYK", "tif"), ("P", "tif"), ("RGB", "bmp")]
+)
 def test_other_modes_give_the_same_picture(tmp_path, mode, suffix):
     image = Image.fromarray(fakes.colour())
     path = fakes.save(tmp_path / f"x.{suffix}", image.quantize(256) if mode == "P" else image.convert(mode))
@@ -174,3 +176,53 @@ def test_a_damaged_tiff_is_an_error_and_its_decoder_prints_nothing(tmp_path, cap
     with pytest.raises(ProductError, match="damaged"):
         read_frame(path)
     assert capfd.readouterr().err == ""
+
+
+def test_a_tiff_of_luma_and_chroma_or_of_float_negatives_is_the_picture(tmp_path):
+    path = fakes.save(tmp_path / "x.tif", Image.fromarray(fakes.colour()).convert("YCbCr"), compression="tiff_lzw")
+    assert gap(read_frame(path).pixels, fakes.colour()) <= 3
+    tifffile.imwrite(path, fakes.colour(), compression="jpeg", compressionargs={"level": 98}, tile=(48, 48))
+    assert gap(read_frame(path).pixels, fakes.colour()) <= 20
+    tifffile.imwrite(path, 1 - fakes.ground() / np.float32(255), photometric="miniswhite")
+    assert gap(read_frame(path).pixels, fakes.ground()) == 0
+    with pytest.raises(ProductError, match="save it as grey or RGB"):
+        read_frame(fakes.save(path, Image.new("LAB", (99, 99))))
+
+
+def test_a_tiffs_preview_and_spare_band_are_passed_over_and_its_mask_and_no_data_are_missing(tmp_path):
+    picture, shown = np.dstack([fakes.colour(), np.zeros((128, 128), np.uint8)]), np.ones((128, 128), bool)
+    picture[:10], shown[-20:] = 0, False
+    with tifffile.TiffWriter(tmp_path / "x.tif") as file:
+        file.write(fakes.colour()[::4, ::4], subfiletype=1)
+        file.write(picture, photometric="rgb", extrasamples=["unspecified"], extratags=[(42113, "s", 0, "0")])
+        file.write(shown, subfiletype=4, photometric="mask")
+    frame = read_frame(tmp_path / "x.tif")
+    assert np.flatnonzero(frame.missing.any(axis=1)).tolist() == [*range(10), *range(108, 128)]
+    assert gap(frame.pixels[10:108], fakes.colour()[10:108]) == 0
+
+
+@pytest.mark.parametrize("factor", [4, 16, 4095 / 255, 256, 257, 1 / 255])
+def test_an_eight_bit_picture_in_a_wider_type_gets_its_own_levels_back(factor):
+    dim = fakes.ground().astype(int) // 3
+    assert gap(read_frame((dim * factor).astype(np.float32 if factor < 1 else np.uint16)).pixels, dim) == 0
+
+
+def test_a_ppm_may_be_deep_and_a_pgm_text(tmp_path):
+    (tmp_path / "x.ppm").write_bytes(
+        b"P6\n128 128\n65535\n" + (fakes.colour().astype(">u2") * 4).astype(">u2").tobytes()
+    )
+    (tmp_path / "x.pgm").write_text("P2\r\n128 128\r\n255\r\n" + " ".join(map(str, fakes.ground().flat)))
+    assert gap(read_frame(tmp_path / "x.ppm").pixels, fakes.colour()) == 0
+    assert gap(read_frame(tmp_path / "x.pgm").pixels, fakes.ground()) == 0
+
+
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"restart_marker_rows": 1}])
+def test_a_jpeg_that_lost_a_packet_is_an_error_and_one_with_padding_is_not(tmp_path, options):
+    path = fakes.save(tmp_path / "x.jpg", fakes.colour(shape=(256, 256)), quality=95, **options)
+    content, shown = path.read_bytes(), np.asarray(Image.open(path))
+    assert gap(read_frame(path).pixels, shown) == 0
+    path.write_bytes(content[:-2] + bytes(20) + content[-2:])
+    assert gap(read_frame(path).pixels, shown) == 0
+    path.write_bytes(content[:-3000] + content[-2500:])
+    with pytest.raises(ProductError, match="damaged"):
+        read_frame(path)

@@ -14,20 +14,28 @@ from marsight.runtime.terrain import resize_codes
 from tests import fakes
 
 PICTURE = fakes.colour(shape=(1301, 2603))
+BANDS = np.moveaxis(PICTURE, 2, 0)
 
 
 @given(st.integers(1, 60), st.integers(1, 60), st.integers(2, 9), st.sampled_from(["u1", ">i2", "f8"]), st.floats(0, 1))
-def test_a_block_is_the_mean_of_its_data_and_no_missing_pixel_is_left_uncovered(height, width, step, kind, share):
+def test_a_block_is_the_mean_of_its_data(height, width, step, kind, share):
     generator = np.random.default_rng(height)
     samples, missing = generator.integers(1, 256, (height, width, 3)), generator.random((height, width)) < share**4
     samples[missing] = 0
-    means, empty, gaps = reduced(Raster.of(samples.astype(kind), special=[0]), step)
+    means, empty, _ = reduced(Raster.of(samples.astype(kind), special=[0]), step)
     for row, column in np.ndindex(means.shape[:2]):
         block = np.s_[row * step : (row + 1) * step, column * step : (column + 1) * step]
         assert missing[block].all() == (empty is not None and empty[row, column])
         if not missing[block].all():
             assert np.abs(means[row, column] - samples[block][~missing[block]].mean(axis=0)).max() <= 1
-    assert gaps is None if not missing.any() else resize_codes(gaps, missing.shape)[missing].all()
+
+
+@given(st.integers(2, 9), st.integers(0, 99), st.integers(0, 99), st.integers(0, 9), st.integers(200, 220))
+def test_a_gap_is_covered_whole_and_scattered_pixels_make_none(step, top, left, more, side):
+    samples, gap = np.ones((side, side), np.uint8), np.s_[top : top + 2 * step + more, left : left + 2 * step]
+    samples[gap] = samples[140::2, ::3] = 0
+    gaps = resize_codes(reduced(Raster.of(samples, special=[0]), step).gaps, samples.shape)
+    assert gaps[gap].all() and not gaps[160:180, :180].any()
 
 
 def turned(orientation):
@@ -44,6 +52,11 @@ WAYS = {
     "inks.tif": lambda path: fakes.save(path, Image.fromarray(PICTURE).convert("CMYK")),
     "tiles.tif": lambda path: tifffile.imwrite(path, PICTURE.astype(np.uint16), tile=(256, 256)),
     "zstd.tif": lambda path: tifffile.imwrite(path, PICTURE, compression="zstd"),
+    "bands.tif": lambda path: tifffile.imwrite(path, BANDS, photometric="minisblack", planarconfig="separate"),
+    "band tiles.tif": lambda path: tifffile.imwrite(
+        path, BANDS, photometric="rgb", planarconfig="separate", tile=(256, 512), extratags=[(274, "H", 1, 0)]
+    ),
+    "big-endian.tif": lambda path: tifffile.imwrite(path, PICTURE.astype(">u2"), byteorder=">", rowsperstrip=100),
     "x.IMG": lambda path: fakes.pds3(path, PICTURE, attached=True),
 }
 

@@ -62,12 +62,25 @@ def test_earlier_results_outlive_runs_that_do_not_end(model, tmp_path):
     for _ in range(2):
         rows = stream_results(model, [fakes.ground(seed) for seed in range(1, 9)], tmp_path)
         next(rows), rows.close()
-    assert {name: (tmp_path / "earlier-results" / name).read_bytes() for name in before} == before
+    assert {name: (tmp_path / "earlier-results" / "1" / name).read_bytes() for name in before} == before
+    assert len(table(tmp_path / "earlier-results" / "2" / "results.unfinished.csv")) == 1
     marsight.write_results(model, fakes.ground(), tmp_path)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["masks", "report.html", "results.csv"]
 
 
-@pytest.mark.parametrize("name", ["masks/frame.png", "results.csv"])
+def test_a_mistyped_path_costs_no_earlier_result_and_what_is_added_to_those_stays(model, tmp_path):
+    marsight.write_results(model, fakes.ground(), tmp_path)
+    marsight.write_results(model, [fakes.ground(1), tmp_path / "imagse"], tmp_path)
+    earlier = tmp_path / "earlier-results" / "1"
+    with pytest.raises(marsight.MarsightError, match="the inputs include"):
+        marsight.write_results(model, earlier / "masks", tmp_path)
+    (earlier / "results.csv").write_text("corrected"), (earlier / "notes.txt").write_text("mine")
+    assert (earlier / "masks" / "frame.png").exists()
+    marsight.write_results(model, fakes.ground(), tmp_path)
+    assert sorted(path.name for path in earlier.parent.rglob("[!.]*.*")) == ["notes.txt", "results.csv"]
+
+
+@pytest.mark.parametrize("name", ["masks/frame.png", "results.csv", "report.html"])
 def test_a_result_that_the_user_has_corrected_is_not_replaced(model, tmp_path, name):
     marsight.write_results(model, fakes.ground(), tmp_path)
     (tmp_path / name).write_text("corrected")

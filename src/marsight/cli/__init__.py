@@ -1,7 +1,7 @@
 """The command line. A command parses, calls the library and prints; it imports what it needs when it runs."""
 
 import io
-import signal
+import shlex
 import sys
 import warnings
 from typing import Annotated, NoReturn
@@ -10,6 +10,7 @@ import typer
 
 from marsight.cli import adapt, analyze, dataset, evaluate, export, index, reproduce, review, search, train, traverse
 from marsight.cli.printing import printable_lines
+from marsight.cli.signals import stop_cleanly
 from marsight.errors import MarsightError
 
 _CLOSED_PIPE = 141  # as a shell gives it
@@ -64,7 +65,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)  # file names need not be valid text
     warnings.filterwarnings("ignore", module="PIL")  # they are about tags, and do not name the file
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that partial files are removed
+    stop_cleanly()
     try:
         app(prog_name="marsight")
     except SystemExit as stop:
@@ -80,7 +81,8 @@ def main() -> None:
     except ModuleNotFoundError as error:
         if (extra := _EXTRA_OF_MODULE.get((error.name or "").partition(".")[0])) is None:
             raise
-        _fail(f"this command needs {error.name}. In marsight's source folder, run: pip install '.[{extra}]'")
+        # By this interpreter, whose pip finds marsight installed and fetches only the extra.
+        _fail(f"this command needs {error.name}. Run: {shlex.quote(sys.executable)} -m pip install 'marsight[{extra}]'")
 
 
 def _fail(message: str) -> NoReturn:

@@ -52,7 +52,9 @@ def demo(
 ) -> None:
     """Render a few synthetic scenes and analyze them."""
     from marsight.demo import render_scenes
+    from marsight.report.folder import RESULT_FILES
 
+    RESULT_FILES.check(out)
     files = [str(path) for path in render_scenes(out / "synthetic")]
     print("These scenes are synthetic, and no model was trained on them.", file=sys.stderr)
     _run(load_model("onboard"), files, out, RowFormat.table, "marsight demo: synthetic scenes, not pictures of Mars")
@@ -60,6 +62,7 @@ def demo(
 
 def _run(model: "Model", files: Sequence[str], out: Path | None, form: RowFormat, title: str) -> None:
     from marsight.report import rows
+    from marsight.report.ownership import EARLIER
 
     stream: Iterable[Row]
     if out is None:
@@ -82,6 +85,8 @@ def _run(model: "Model", files: Sequence[str], out: Path | None, form: RowFormat
         )
     if out is not None:
         print(f"Report: {out / 'report.html'}", file=sys.stderr)
+        if (out / EARLIER).exists():
+            print(f"Earlier results are kept in {out / EARLIER}", file=sys.stderr)
     raise typer.Exit(1 if tally["failed"] else 0)
 
 

@@ -59,7 +59,7 @@ def curate(
 ) -> None:
     """List the frames to drop, and why: copies, versions, blank and tiny frames, a sol's excess. Deletes nothing."""
     from marsight.datasets import curation
-    from marsight.datasets.label_writing import write_label_file
+    from marsight.datasets.labelled import write_label_file
     from marsight.datasets.layouts import open_one
 
     if out:
@@ -94,7 +94,7 @@ def split(
     form: FormatOption = SummaryFormat.table,
 ) -> None:
     """Split a set by sol or site into train, val and test, or check its split for leaks."""
-    from marsight.datasets.label_writing import write_label_file
+    from marsight.datasets.labelled import write_label_file
     from marsight.datasets.layouts import open_one
     from marsight.datasets.splitting import find_leaks, split_samples
     from marsight.datasets.stats import Stats
@@ -137,11 +137,9 @@ def stats(
 ) -> None:
     """Count a set's frames by class, split, camera and sol."""
     from marsight.datasets.layouts import open_one
-    from marsight.datasets.stats import Stats
+    from marsight.datasets.stats import Stats, plot_stats
 
     counts = Stats.of(open_one(data, only, _names(classes), unlabelled=True).samples)
     if plot:
-        from marsight.datasets.plot import plot_stats
-
         plot_stats(counts, plot)
     print_summary(asdict(counts) | ({"sols": counts.sol_ranges()} if form is SummaryFormat.table else {}), form)

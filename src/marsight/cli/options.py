@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -50,8 +51,11 @@ FormatOption = Annotated[
 
 
 def load_model(model: str, limits: list[str] | None = None, threads: int | None = None) -> "Model":
+    from marsight.runtime.folder import locate
     from marsight.runtime.model import load
 
+    if locate(model) != Path(model) and Path(model, "model.json").exists():
+        print(f"Using the bundled {model}. For the folder of that name, give --model ./{model}", file=sys.stderr)
     shares = {}
     for limit in limits or ():
         name, _, share = limit.partition("=")

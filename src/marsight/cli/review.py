@@ -20,7 +20,7 @@ def review(
     """Open a local page to look through an archive, label frames and learn from the labels."""
     from marsight.archive import open_archive
     from marsight.archive.learning import labelled_samples
-    from marsight.datasets.label_writing import write_label_file
+    from marsight.datasets.labelled import write_label_file
     from marsight.review import create_app, serve
 
     with open_archive(archive, progress_bar) as opened:

@@ -17,6 +17,9 @@ _HEADINGS = {
     **dict.fromkeys(("file", "filename", "file_name", "path", "image", "image_name", "name"), "file"),
     **dict.fromkeys(("class", "label", "scene", "category"), "class"),
 }
+# A quotation mark that is not closed takes in the rows after it, up to the next one or the file's end.
+_END = "\uffff"
+_SWALLOWED_ROW = re.compile(r"\n.*\.(jpe?g|png|tiff?|img|lbl|xml)\s*[,;\t|]", re.IGNORECASE)
 _SPLIT_NAMES = {"training": "train", "validation": "val", "valid": "val", "testing": "test"}
 
 
@@ -102,12 +105,17 @@ def _table(path: Path) -> tuple[list[str], list[tuple[int, list[str]]]]:
     except UnicodeDecodeError:
         raise DataError(f'{path} is not UTF-8 text; save it as "CSV UTF-8"') from None
     for separator in ",;\t|":
-        records = enumerate(csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True), 1)
+        lines = io.StringIO(f"{text}\n{_END}", newline=None)
+        records = enumerate(csv.reader(lines, delimiter=separator, skipinitialspace=True), 1)
         try:
             for _, record in records:
                 headings = _headings(path, record)
-                if "file" in headings and "class" in headings:
-                    return headings, [(number, cells) for number, cells in records if "".join(cells).strip()]
+                if "file" in headings and "class" in headings and _END not in record[-1]:
+                    *body, last = [(number, cells) for number, cells in records if "".join(cells).strip()]
+                    open_quotes = [number for number, cells in body if any(map(_SWALLOWED_ROW.search, cells))]
+                    open_quotes += [] if last[1] == [_END] else [last[0]]
+                    refuse_rows(path, [(number, "a quotation mark is not closed") for number in open_quotes])
+                    return headings, body
         except csv.Error as error:
             raise DataError(f"{path} cannot be read as CSV: {error}") from error
     raise DataError(f'{path} has no header row with a "file" and a "class" column')

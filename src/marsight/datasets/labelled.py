@@ -1,5 +1,7 @@
 """Users' own scene sets: a label file beside its images, or a folder for each class."""
 
+import csv
+import io
 import os
 import unicodedata
 from collections import defaultdict
@@ -10,7 +12,10 @@ from pathlib import Path, PurePosixPath
 
 from marsight.datasets.label_files import known_classes, read_rows, refuse_rows
 from marsight.datasets.sample import Dataset, Sample
+from marsight.errors import DataError
+from marsight.files import check_new, staged
 from marsight.products import find_products
+from marsight.spreadsheet import guard
 from marsight.vocabulary import SPLITS, class_key
 
 
@@ -86,3 +91,31 @@ def in_classes(samples: Iterable[Sample], classes: Sequence[str]) -> list[Sample
     samples = list(samples)
     labels = known_classes([(str(sample.origin or sample.path), sample.label or "") for sample in samples], classes)
     return [replace(sample, label=label) for sample, label in zip(samples, labels, strict=True)]
+
+
+def write_label_file(path: Path, samples: Iterable[Sample], relative_to: Path | None = None) -> None:
+    """Write a new label file whose names are relative to `relative_to`, by default its own folder."""
+    check_new(path, DataError)
+    with staged(path) as partial:
+        partial.write_text(label_file_text(samples, (relative_to or path.parent).resolve()), "utf-8", newline="")
+
+
+def label_file_text(samples: Iterable[Sample], base: Path | None) -> str:
+    """Without a `base` the names are absolute, and the file can be kept anywhere."""
+
+    def name(path: Path) -> str:
+        whole = path.parent.resolve() / path.name
+        return Path(os.path.relpath(whole, base) if base else whole).as_posix()
+
+    rows = [
+        {"file": name(sample.path)}
+        | {"class": sample.label}
+        | ({"split": sample.split} if sample.split else {})
+        | dict(sample.columns)
+        for sample in samples
+    ]
+    headings = list(dict.fromkeys(["file", "class", *(heading for row in rows for heading in row)]))
+    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+    writer.writerow(map(guard, headings))
+    writer.writerows([guard(row.get(heading)) for heading in headings] for row in rows)
+    return text.getvalue().encode(errors="backslashreplace").decode()

@@ -92,10 +92,10 @@ class Policy:
         return folder
 
 
-def remove_reports(reports: Path) -> None:
-    """Remove what a policy saved there, and nothing that was added since."""
-    for record in reports.glob(f"[0-9]*/{_RESULT}"):
-        with suppress(OSError, ValueError, KeyError):
-            for name in [*json.loads(record.read_bytes())["files"], _RESULT]:
-                (record.parent / Path(name).name).unlink(missing_ok=True)
-            record.parent.rmdir()
+def saved_files(reports: Path) -> list[Path]:
+    """What a policy saved there, and nothing that was added since."""
+    files = []
+    for record in sorted(reports.glob(f"[0-9]*/{_RESULT}")):
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            files += [record.parent / Path(name).name for name in [*json.loads(record.read_bytes())["files"], _RESULT]]
+    return files

@@ -6,32 +6,19 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from marsight.errors import MarsightError, ProductError
+from marsight.errors import ProductError
 from marsight.files import staged
-from marsight.mission.policy import remove_reports
+from marsight.mission.policy import saved_files
 from marsight.mission.rover import Step
 from marsight.mission.world import Course, World
 from marsight.products import read_frame
-from marsight.products.discovery import RESULTS_MARK
+from marsight.report.ownership import OwnFiles
 from marsight.report.pictures import picture_of
 from marsight.report.templating import template
 from marsight.runtime.result import Result
 
 _LOG, _PAGE, _SIDE = "decisions.jsonl", "replay.html", 160
-
-
-def claim_folder(out: Path) -> Path:
-    """An earlier traverse in `out` is replaced, and nothing else is."""
-    reports = out / "reports"
-    if (reports / RESULTS_MARK).is_file():
-        remove_reports(reports)
-        for name in (_LOG, _PAGE):
-            (out / name).unlink(missing_ok=True)
-    elif foreign := [path for path in (reports, out / _LOG, out / _PAGE) if path.exists()]:
-        raise MarsightError(f"{foreign[0]} exists and is not from a traverse; choose another --out, or remove it")
-    reports.mkdir(parents=True, exist_ok=True)
-    (reports / RESULTS_MARK).touch()
-    return out
+DRIVE_FILES = OwnFiles("reports", (_LOG, _PAGE), saved_files)
 
 
 def write_replay(out: Path, steps: Sequence[Step], world: World, course: Course, summary: Mapping[str, Any]) -> None:

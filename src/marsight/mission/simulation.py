@@ -9,8 +9,8 @@ from typing import Any, Self
 
 from marsight.datasets.mask_sets import open_mask_set
 from marsight.errors import MarsightError, ModelError
-from marsight.mission.policy import Policy
-from marsight.mission.replay import claim_folder, write_replay
+from marsight.mission.policy import Policy, saved_files
+from marsight.mission.replay import DRIVE_FILES, write_replay
 from marsight.mission.rover import Rover, Step
 from marsight.mission.world import Course, Frames, World
 from marsight.runtime.area import Limits
@@ -76,12 +76,21 @@ def traverse(
         raise MarsightError("the seed must be 0 or more")
     (model, limits), course = judging_model(model), course or Course()
     world = World.draw(Frames.of(open_mask_set(Path(data)), split, limits), course, seed)
-    folder = None if out is None else claim_folder(Path(out))
-    policy = Policy(flights=course.flights, flight_range=course.flight_range, reports=folder and folder / "reports")
-    see = sight(model, masks=folder is not None)
-    rover = Rover(course, policy, lambda cell: see(world.frames[cell]), limits)
-    steps = list(rover.drive())
-    score = Traverse.of(steps, rover, world)
-    if folder:
+
+    def drive(reports: Path | None) -> tuple[list[Step], Traverse]:
+        policy = Policy(flights=course.flights, flight_range=course.flight_range, reports=reports)
+        see = sight(model, masks=reports is not None)
+        rover = Rover(course, policy, lambda cell: see(world.frames[cell]), limits)
+        steps = list(rover.drive())
+        return steps, Traverse.of(steps, rover, world)
+
+    if out is None:
+        return drive(None)[1]
+    DRIVE_FILES.check(folder := Path(out))
+    with DRIVE_FILES.replacing(folder) as record:
+        steps, score = drive(reports := folder / DRIVE_FILES.folder)
         write_replay(folder, steps, world, course, {"model": model.parts.name, "seed": seed} | score.to_dict())
+        for file in (*saved_files(reports), *(folder / name for name in DRIVE_FILES.files)):
+            record(file, None)
+    DRIVE_FILES.drop_earlier(folder)
     return score

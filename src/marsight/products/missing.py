@@ -16,7 +16,7 @@ def separate(stored: Samples, special: Iterable[Any]) -> tuple[Samples, Flags | 
     """One band or three, and the pixels that are masked, transparent, unreal or special. None if there are none."""
     stored = stored * np.uint8(255) if stored.dtype.kind == "b" else stored
     bands = list(np.moveaxis(np.atleast_3d(np.asarray(stored)), 2, 0))
-    marks = [np.atleast_3d(stored.mask).any(axis=2)] if np.ma.is_masked(stored) else []  # type: ignore[attr-defined]
+    marks = list(np.moveaxis(np.atleast_3d(np.ma.getmaskarray(stored)), 2, 0)) if np.ma.isMaskedArray(stored) else []
     if len(bands) in (2, 4):
         marks.append(bands.pop() == 0)
     values = {value for value in special if isinstance(value, int | float)}
@@ -25,6 +25,9 @@ def separate(stored: Samples, special: Iterable[Any]) -> tuple[Samples, Flags | 
         marks += [~(np.abs(band) < largest) for band in bands]
         # A label's decimal is rarely the nearest float32 to the last digit.
         values = {float(stored.dtype.type(value)) for value in values if abs(value) < largest}
+    elif stored.dtype.kind == "i":  # a label may give the bits, as 16#8000# for -32768
+        half = -int(np.iinfo(stored.dtype).min)
+        values = {value - 2 * half if half <= value < 2 * half else value for value in values}
     if values:  # in every band: one alone at 0 or 255 is ordinary data
         marks.append(reduce(np.logical_and, (reduce(np.logical_or, (band == v for v in values)) for band in bands)))
     missing = np.asarray(reduce(np.logical_or, marks)) if marks else None

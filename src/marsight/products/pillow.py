@@ -1,4 +1,4 @@
-"""JPEG and the lesser formats, and images that are in memory already: all through Pillow."""
+"""The lesser formats, and images that are in memory already: all through Pillow."""
 
 import struct
 from collections.abc import Callable
@@ -6,29 +6,24 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import ExifTags, Image, JpegImagePlugin
+from PIL import ExifTags, Image
 
 from marsight.arrays import Samples
-from marsight.products.bayer import LARGEST_MOSAIC
-from marsight.products.raster import Raster, SideNeeded, check_size
-
-
-def read_jpeg(path: Path, needed: SideNeeded, grey: bool) -> Raster:
-    with JpegImagePlugin.JpegImageFile(path) as image:
-        width, height = image.size
-        check_size(height, width)
-        # A one-band file may be a mosaic, whose colour only a full decoding keeps.
-        one_band, min_side = image.mode == "L", needed((height, width))
-        may_be_mosaic = one_band and height * width <= LARGEST_MOSAIC
-        image.draft("L" if grey else None, (min_side, min_side) if min_side and (grey or not may_be_mosaic) else None)
-        dropped = grey and (not one_band or (may_be_mosaic and image.size != (width, height)))
-        return from_pillow(image, full_shape=(height, width), colour_dropped=dropped)
+from marsight.products.raster import Raster, check_size
 
 
 def read_other(path: Path) -> Raster:
     with Image.open(path, formats=["BMP", "GIF", "PPM", "WEBP"]) as image:
         check_size(image.height, image.width)
+        if _is_deep_ppm(image):  # Pillow would drop the low byte
+            samples = np.fromfile(path, ">u2", 3 * image.height * image.width, offset=image.tile[0].offset)
+            return Raster.of(samples.reshape(image.height, image.width, 3))
         return from_pillow(image)
+
+
+def _is_deep_ppm(image: Any) -> bool:
+    decoder, *_, arguments = image.tile[0] if image.format == "PPM" and image.mode == "RGB" else (None, None)
+    return bool(decoder == "ppm" and arguments and arguments[-1] > 255)
 
 
 def from_pillow(image: Image.Image, **fields: Any) -> Raster:

@@ -21,9 +21,9 @@ def read_png(path: Path, head: bytes) -> Raster:
     check_size(height, width)
     orientation = orientation_in(lambda: _tags(path))
     if height * width > LARGE:
-        from marsight.products.streams import streamed
+        from marsight.products.large_png import read_large_png
 
-        return streamed("pngload", path, orientation=orientation)
+        return read_large_png(path, orientation)
     return Raster.of(imagecodecs.png_decode(path.read_bytes()), orientation=orientation)
 
 

@@ -1,6 +1,7 @@
 """One entry point for everything that holds a picture. A file's format is told by its bytes, not its name."""
 
 import os
+import re
 import stat
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from marsight.errors import ProductError
 from marsight.products import pillow
 from marsight.products.discovery import MAX_DEPTH, label_beside
 from marsight.products.frame import Frame, to_frame
+from marsight.products.jpeg import read_jpeg
 from marsight.products.names import parse_name
 from marsight.products.raster import Raster, SideNeeded
 from marsight.products.vicar import read_vicar
@@ -22,7 +24,7 @@ Source: TypeAlias = str | os.PathLike[str] | Samples | Image.Image
 
 MAX_FILE_BYTES = 4 << 30
 _TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-_OTHER_RASTERS = (b"BM", b"GIF8", b"RIFF", b"P5\n", b"P6\n", b"P5 ", b"P6 ")
+_OTHER_RASTERS = re.compile(rb"BM|GIF8|RIFF|P[1-6]\s")
 _PDS_MARKS = (b"PDS_VERSION_ID", b"ODL_VERSION_ID", b"CCSD3ZF", b"PDS.NASA.GOV/PDS4")
 
 
@@ -66,7 +68,7 @@ def _from_file(path: Path, needed: SideNeeded, grey: bool) -> Raster:
     if not head:
         raise ProductError("the file is empty; copy or download it again")
     if head.startswith(b"\xff\xd8\xff"):
-        raster = pillow.read_jpeg(path, needed, grey)
+        raster = read_jpeg(path, needed, grey)
     elif head.startswith(b"\x89PNG\r\n"):
         from marsight.products.png import read_png
 
@@ -81,7 +83,7 @@ def _from_file(path: Path, needed: SideNeeded, grey: bool) -> Raster:
         from marsight.products.pds import read_pds
 
         return read_pds(path, label, named)
-    elif head.startswith(_OTHER_RASTERS):
+    elif _OTHER_RASTERS.match(head):
         raster = pillow.read_other(path)
     elif head.startswith(b"LBLSIZE"):
         return read_vicar(path, head, named)

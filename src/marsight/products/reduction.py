@@ -18,7 +18,7 @@ class Reduced(NamedTuple):
     empty: Flags | None
     """The blocks with no such pixel."""
     gaps: Flags | None
-    """Blocks that cover every missing pixel, also once they are stretched over the picture's own size."""
+    """The blocks that are mostly missing, with a margin that covers the rest of each such gap."""
 
 
 def reduced(raster: Raster, step: int) -> Reduced:
@@ -41,7 +41,7 @@ def reduced(raster: Raster, step: int) -> Reduced:
         means.append(mean if samples.ndim == 3 else mean[..., 0])
     if lost is None:
         return Reduced(np.concatenate(means), None, None)
-    return Reduced(np.concatenate(means), lost > 1 - 0.5 / step**2, _grown(lost > 0))
+    return Reduced(np.concatenate(means), lost > 1 - 0.5 / step**2, _grown(lost > 0.5))
 
 
 def _means(band: Samples, step: int) -> Samples:
@@ -49,7 +49,9 @@ def _means(band: Samples, step: int) -> Samples:
 
 
 def _grown(blocks: Flags) -> Flags:
-    """The last row and column of blocks may be cut short, so stretching shifts the others by up to one block."""
-    blocks[1:] |= blocks[:-1]
-    blocks[:, 1:] |= blocks[:, :-1]
+    """By one block all round. The last blocks may be cut short, which shifts the others by up to one more."""
+    for view in (blocks, blocks.T):
+        view[:-1] |= view[1:]
+        view[1:] |= view[:-1]
+        view[1:] |= view[:-1]
     return blocks

@@ -6,6 +6,7 @@ from marsight.arrays import Bytes, Flags, Samples
 
 _STRIP_SAMPLES = 1 << 16
 _PROBE_SIDE = 256
+_WIDENED_WHITES = (255, 255 << 2, 255 << 4, 4095, 255 << 8, 65535, 1)
 
 
 def to_bytes(samples: Samples, missing: Flags | None) -> Bytes:
@@ -27,8 +28,22 @@ def _range(samples: Samples, missing: Flags | None) -> tuple[float, float]:
     probe = samples[::step, ::step] if missing is None else samples[::step, ::step][~missing[::step, ::step]]
     if probe.size == 0:
         return 0, 255
+    if white := _white_of_eight_bits(probe.ravel()):
+        return 0, white
     low, high = (float(value) for value in np.percentile(probe.astype(np.float64), [0.05, 99.95]))
-    if high <= low or (samples.dtype.kind in "iu" and probe.min() >= 0 and probe.max() <= 255):
-        return 0, max(high, 255)  # flat, or 8-bit values in a wider type
+    if high <= low:
+        return 0, max(high, 255)
     # Zero stays black, which keeps tone and colour, unless the picture would then get under a quarter of the levels.
     return min(low, max(0, high - 4 * (high - low))), high
+
+
+def _white_of_eight_bits(probe: Samples) -> float | None:
+    """What 255 has become, if these are an 8-bit picture's levels in a wider type. They then get those levels back."""
+    least, most, some = float(probe.min()), float(probe.max()), probe[:: len(probe) // 1000 | 1].astype(np.float64)
+    for white in (white for white in _WIDENED_WHITES if least >= 0 and most <= white):
+        levels = some * (255 / white)
+        if np.abs(levels - levels.round()).max() < 0.07 and (
+            most > white / 32 or (white == 255 and probe.dtype.kind != "f")
+        ):
+            return white
+    return None

@@ -17,9 +17,7 @@ def read_vicar(path: Path, head: bytes, named: Identity) -> Raster:
     try:
         import vicar  # an extra, since it brings two cloud providers' clients and 50 MiB with it
     except ModuleNotFoundError:
-        raise ProductError(
-            "this is a VICAR file without a PDS label. In marsight's source folder, run: pip install '.[vicar]'"
-        ) from None
+        raise ProductError("this is a VICAR file without a PDS label. Run: pip install rms-vicar") from None
     if int(head.removeprefix(b"LBLSIZE").lstrip(b" =").split()[0]) > MAX_LABEL_BYTES:
         raise ProductError(f"the VICAR label is over the limit of {MAX_LABEL_BYTES >> 20} MiB")
     path = path.resolve()  # the library would fetch a name that reads like a URL

@@ -9,16 +9,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from marsight.files import named, staged
+from marsight.files import staged
 from marsight.products import Source
 from marsight.report.masks import mask_png
-from marsight.report.ownership import MASKS, PAGE, RESULTS, UNFINISHED, claim, recording
+from marsight.report.ownership import OwnFiles
 from marsight.report.page import page_writer, picture_side
 from marsight.report.pictures import page_pictures
 from marsight.report.rows import Row, RowWriter, csv_writer
 from marsight.runtime.model import Analysis, Model, expand
 
+_RESULTS, _UNFINISHED, _MASKS, _PAGE = "results.csv", "results.unfinished.csv", "masks", "report.html"
 _TITLE = "marsight report"
+RESULT_FILES = OwnFiles(_MASKS, (_RESULTS, _UNFINISHED, _PAGE))
 
 
 def write_results(
@@ -26,16 +28,17 @@ def write_results(
 ) -> Path:
     """Analyze the sources into the folder `out`, and return the path of its page."""
     deque(stream_results(model, list(expand(sources)), Path(out), title=title), maxlen=0)
-    return Path(out) / PAGE
+    return Path(out) / _PAGE
 
 
 def stream_results(model: Model, products: Sequence[Source], out: Path, *, title: str = _TITLE) -> Iterator[Row]:
     """Like `write_results`, for single products, yielding each row once it is on disk.
 
-    Earlier results of marsight in `out` are replaced once this run has ended, and nothing else is. An interrupted run
+    Earlier results of marsight in `out` are replaced once this run has ended with its files found, and nothing
+    else is. An interrupted run
     leaves its finished rows in results.unfinished.csv.
     """
-    claim(out, products)
+    RESULT_FILES.check(out, (Path(file) for file in products if isinstance(file, str)))
     return _stream(model, products, out, title)
 
 
@@ -47,20 +50,25 @@ def _stream(model: Model, products: Sequence[Source], out: Path, title: str) -> 
         mask = None if frame is None or codes is None else mask_png(codes, frame.shape)
         return analysis.result.to_dict(), mask, page_pictures(analysis, model.parts.scene, side)
 
-    uses = Counter[str]()
-    with named(out), recording(out) as record:
-        with _table(out / UNFINISHED) as add_to_table, page_writer(out / PAGE, model, title) as add_to_page:
+    uses, answered, mistyped = Counter[str](), False, False
+    with RESULT_FILES.replacing(out) as record:
+        with _table(out / _UNFINISHED) as add_to_table, page_writer(out / _PAGE, model, title) as add_to_page:
             for row, mask, pictures in model.map(encode, products):
                 if mask is not None:
-                    record(file := _free_name(out / MASKS, row["path"], uses), mask)
+                    record(file := _free_name(out / _MASKS, row["path"], uses), mask)
                     with staged(file, sync=False) as partial:
                         partial.write_bytes(mask)
-                    row["mask"] = f"{MASKS}/{file.name}"
+                    row["mask"] = f"{_MASKS}/{file.name}"
                 add_to_table(row)
                 add_to_page(row | pictures)
+                answered |= not row["error"]
+                mistyped |= bool(row["error"] and row["path"] and not os.path.lexists(row["path"]))
                 yield row
-        record(out / RESULTS, (out / UNFINISHED).read_bytes())
-        (out / UNFINISHED).replace(out / RESULTS)
+        (out / _UNFINISHED).replace(out / _RESULTS)
+        record(out / _RESULTS, None)
+        record(out / _PAGE, None)
+    if answered and not mistyped:
+        RESULT_FILES.drop_earlier(out)
 
 
 @contextmanager

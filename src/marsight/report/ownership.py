@@ -1,67 +1,98 @@
 """Which files of an output folder are marsight's own, and so may be replaced by another run."""
 
+import hashlib
 import os
-import shutil
-import zlib
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from marsight.errors import MarsightError
-from marsight.files import remove_partials
-from marsight.products import Source
+from marsight.files import named, remove_partials
 from marsight.products.discovery import RESULTS_MARK
 
-RESULTS, UNFINISHED, MASKS, PAGE = "results.csv", "results.unfinished.csv", "masks", "report.html"
-_EARLIER = "earlier-results"
+EARLIER = "earlier-results"
 _WAY_OUT = "choose another --out, or remove it"
 
 
-def claim(out: Path, products: Sequence[Source]) -> None:
-    """Make room for a run. A finished one is set aside until `recording` ends, and an unfinished one is removed."""
-    masks, earlier = out / MASKS, out / _EARLIER
-    ours = _recorded(out)
-    foreign = [earlier] if earlier.is_dir() and any(earlier.iterdir()) and not (earlier / RESULTS_MARK).exists() else []
-    if not (masks / RESULTS_MARK).is_file():
-        foreign += [path for path in ours if path.exists()] + ([masks] if any(masks.glob("*")) else [])
-    elif masks.resolve() in map(Path.resolve, {Path(file).parent for file in products if isinstance(file, str)}):
-        raise MarsightError(f"the inputs include {masks}, which this run would replace; choose another --out")
-    if foreign:
-        raise MarsightError(f"{foreign[0]} exists and may not be marsight's; {_WAY_OUT}")
-    present = [path for path in ours if path.exists()]
-    for path in present:
-        if ours[path] and ours[path] != _checksum(path.read_bytes()):
-            raise MarsightError(f"{path} has been changed since marsight wrote it; {_WAY_OUT}")
-    masks.mkdir(parents=True, exist_ok=True)
-    if out / RESULTS in present:
-        earlier.mkdir(exist_ok=True)
-        (earlier / RESULTS_MARK).touch()
-        (earlier / MASKS).mkdir(exist_ok=True)
-    for path in reversed(present):  # results.csv goes last, so that a kill here changes nothing for the next run
-        path.replace(earlier / path.relative_to(out)) if out / RESULTS in present else path.unlink()
-    for folder in (out, masks):
-        remove_partials(folder)
+@dataclass(frozen=True)
+class OwnFiles:
+    """What a command writes: some `files`, and a `folder` of more, in which a record lists all with their checksums."""
+
+    folder: str
+    files: tuple[str, ...]
+    unrecorded: Callable[[Path], Iterable[Path]] = lambda _: ()
+    """Finds those in that folder which tell by themselves that they are ours."""
+
+    def check(self, out: Path, inputs: Iterable[Path] = ()) -> None:
+        """Refuse a run that would replace anything but marsight's own files, as it wrote them."""
+        folder, earlier = out / self.folder, out / EARLIER
+        places = [Path(os.path.realpath(place)) for place in (folder, earlier)]
+        for source in (Path(os.path.realpath(parent)) for parent in {file.parent for file in inputs}):
+            if source == places[0] or source.is_relative_to(places[1]):
+                raise MarsightError(f"the inputs include {source}, which this run would replace; choose another --out")
+        ours = self._recorded(out)
+        if not (folder / RESULTS_MARK).is_file() and (foreign := [*ours, *folder.glob("*")]):
+            raise MarsightError(f"{foreign[0]} exists and may not be marsight's; {_WAY_OUT}")
+        for path in ours:
+            if _changed(path, ours[path]):
+                raise MarsightError(f"{path} has been changed since marsight wrote it; {_WAY_OUT}")
+
+    @contextmanager
+    def replacing(self, out: Path) -> Iterator[Callable[[Path, bytes | None], object]]:
+        """After `check`: set the earlier results aside, and yield a function that records a new file.
+
+        It takes the file's content if that is not on disk yet.
+        """
+        record = out / self.folder / RESULTS_MARK
+        with named(out):
+            record.parent.mkdir(parents=True, exist_ok=True)
+            if ours := self._recorded(out):
+                aside = next(path for number in count(1) if not (path := out / EARLIER / str(number)).exists())
+                (aside / self.folder).mkdir(parents=True)
+                (aside / self.folder / RESULTS_MARK).write_bytes(record.read_bytes())
+                for path in ours:
+                    os.renames(path, aside / path.relative_to(out))
+            remove_partials(out)
+            remove_partials(record.parent)
+            with record.open("w", 1, "utf-8", "surrogateescape") as lines:
+                yield lambda path, content: lines.write(
+                    f"{Path(os.path.relpath(path, record.parent)).as_posix()}\t{_checksum(path, content)}\n"
+                )
+
+    def drop_earlier(self, out: Path) -> None:
+        """What the user has changed there or added stays."""
+        for record in list(out.glob(f"{EARLIER}/*/{self.folder}/{RESULTS_MARK}")):
+            ours = self._recorded(record.parent.parent)
+            unchanged = [path for path, checksum in ours.items() if not _changed(path, checksum)]
+            for path in unchanged + [record] * (len(unchanged) == len(ours)):
+                path.unlink()
+            for folder in {path.parent for path in (*unchanged, record)}:
+                with suppress(OSError):
+                    os.removedirs(folder)
+
+    def _recorded(self, out: Path) -> dict[Path, str]:
+        """Those that exist, each with its checksum if that is known."""
+        folder = out / self.folder
+        files = dict.fromkeys((out / name for name in self.files), "")
+        if (folder / RESULTS_MARK).is_file():
+            files |= dict.fromkeys(self.unrecorded(folder), "")
+            for line in (folder / RESULTS_MARK).read_text("utf-8", "surrogateescape").splitlines():
+                name, _, checksum = line.partition("\t")
+                if name.removeprefix("../") in self.files and name.startswith("../"):
+                    files[out / name.removeprefix("../")] = checksum
+                elif ".." not in Path(name).parts and not os.path.isabs(name):
+                    files[folder / name] = checksum
+        return {path: checksum for path, checksum in files.items() if path.is_file()}
 
 
-@contextmanager
-def recording(out: Path) -> Iterator[Callable[[Path, bytes], object]]:
-    """Yield a function to call with each file's path and content, before the file takes that name."""
-    with (out / MASKS / RESULTS_MARK).open("w", 1, "utf-8", "surrogateescape") as record:
-        yield lambda path, content: record.write(f"{path.name}\t{_checksum(content)}\n")
-    if (out / _EARLIER / RESULTS_MARK).exists():
-        shutil.rmtree(out / _EARLIER)
+def _changed(path: Path, checksum: str) -> bool:
+    return checksum not in ("", _checksum(path, None))
 
 
-def _recorded(out: Path) -> dict[Path, str]:
-    """With its checksum, where one is recorded."""
-    files = dict.fromkeys((out / RESULTS, out / UNFINISHED, out / PAGE), "")
-    if (record := out / MASKS / RESULTS_MARK).is_file():
-        for line in filter(None, record.read_text("utf-8", "surrogateescape").splitlines()):
-            name, _, checksum = line.partition("\t")
-            if name == RESULTS or name.endswith(".png"):
-                files[out / RESULTS if name == RESULTS else out / MASKS / os.path.basename(name)] = checksum
-    return files
-
-
-def _checksum(content: bytes) -> str:
-    return f"{zlib.crc32(content):08x}"
+def _checksum(path: Path, content: bytes | None) -> str:
+    if content is not None:
+        return hashlib.sha256(content).hexdigest()[:16]
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]

@@ -14,7 +14,7 @@ from marsight.archive.catalog import Order
 from marsight.archive.labels import Labels
 from marsight.archive.learning import adapt_to_labels, labelled_rows, labelled_samples, stored_embeddings
 from marsight.archive.rows import as_text, digest
-from marsight.datasets.label_writing import label_file_text
+from marsight.datasets.labelled import label_file_text
 from marsight.errors import MarsightError
 from marsight.report.masks import COLOURS
 from marsight.report.pictures import page_pictures

@@ -4,6 +4,7 @@ import hashlib
 import io
 import os
 from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -162,7 +163,13 @@ def write_parts(parts: ModelParts, folder: Path) -> None:
         checksums={name: hashlib.sha256(content).hexdigest() for name, content in contents.items()},
     )
     contents |= {_MANIFEST: f"{manifest.model_dump_json(indent=2)}\n".encode(), _CARD: parts.card.encode()}
-    with staged(folder.resolve()) as partial:
-        partial.mkdir()
+    with ExitStack() as stack:
+        if folder.is_dir():  # it may be a mount point or a shell's own folder, so it stays. The manifest lands last.
+            files = {
+                name: stack.enter_context(staged(folder / name)) for name in (_MANIFEST, *contents.keys() - {_MANIFEST})
+            }
+        else:
+            (partial := stack.enter_context(staged(folder))).mkdir()
+            files = {name: partial / name for name in contents}
         for name, content in contents.items():
-            (partial / name).write_bytes(content)
+            files[name].write_bytes(content)
