@@ -24,7 +24,7 @@ lint: .venv/installed
 	.venv/bin/lint-imports
 
 benchmark: .venv/installed
-	for script in speed stages footprint indexing scale $(if $(MARSIGHT_DATA),interfaces commands episodes heads retrieval); do \
+	for script in speed stages footprint indexing scale $(if $(MARSIGHT_DATA),interfaces commands tone episodes heads retrieval); do \
 		.venv/bin/python benchmarks/$$script.py $(if $(MARSIGHT_DATA),--data "$(MARSIGHT_DATA)") || exit; echo; \
 	done
 

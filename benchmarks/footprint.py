@@ -44,19 +44,18 @@ def linked(paths, folder, *, numbered=True):
 def main():
     options = arguments(__doc__)
     analyze = [sys.executable, "-m", "marsight", "analyze", "--model", options.model, "--threads", str(options.threads)]
-    small, _, large = KINDS
+    small = next(iter(KINDS))
     print(f"{machine()}\n\n| Input | Printed | With --out |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         jobs = {
-            f"{count:,} of {kind}": linked(files(kind, count, options.data, scratch), Path(scratch, str(count)))
-            for kind, count in ((small, 10), (small, 10_000), (large, 500))
+            f"{count:,} of {small}": linked(files(small, count, options.data, scratch), Path(scratch, str(count)))
+            for count in (10, 10_000)
         }
         if options.data:
             mixed = [path.resolve() for path in sorted(options.data.glob("products/*/*")) if path.suffix != ".VIC"]
             jobs["The mixed products: PDS, PNG, mosaics"] = linked(mixed, Path(scratch, "mixed"), numbered=False)
-            jobs["MarsScapes panoramas"] = options.data / "marsscapes" / "images"
         for name, folder in jobs.items():
-            with_out = peak_and_seconds([*analyze, folder, "--out", Path(scratch, "out")])
+            with_out = peak_and_seconds([*analyze, folder, "--out", f"{folder}-out"])
             print(f"| {name} | {peak_and_seconds([*analyze, folder])} | {with_out} |", flush=True)
 
         commands = (

@@ -1,10 +1,13 @@
 """The floors that the bundled model must keep, on real data and through the runtime."""
 
+import numpy as np
+import pytest
 from matplotlib.cbook import get_sample_data
 from PIL import Image
 from sklearn.datasets import load_sample_images
 
 import marsight
+from marsight.datasets.layouts import open_one
 from marsight.runtime.evidence import evidence_map
 from marsight.runtime.folder import locate
 
@@ -76,3 +79,12 @@ def test_the_evidence_for_a_rover_part_lies_on_it(model, data_root):
         found = evidence_map(model.parts.scene, analysis.outputs)
         assert analysis.result.scene == "artifacts"
         assert found[top // 32 :, left // 32 :][:4, :4].sum() > 0.5 * found.sum()
+
+
+@pytest.mark.parametrize(("gamma", "cast"), [(2.2, 1), (1 / 2.2, 1), (1, (0.85, 1, 0.7))])
+def test_tone_and_cast_seldom_change_a_scene_without_lowering_confidence(model, data_root, gamma, cast):
+    pictures = [marsight.read_frame(sample.path).pixels for sample in open_one(data_root, "all-cameras").part("val")]
+    changed = [(255 * (np.atleast_3d(picture) / 255) ** gamma * cast).round().astype(np.uint8) for picture in pictures]
+    pairs = list(zip(model.analyze(pictures), model.analyze(changed), strict=True))
+    assert np.mean([old.scene != new.scene and new.confidence >= old.confidence for old, new in pairs]) <= 0.03
+    assert ("send", "pass") not in {(old.action, new.action) for old, new in pairs}

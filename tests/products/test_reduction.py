@@ -22,7 +22,7 @@ def test_a_block_is_the_mean_of_its_data(height, width, step, kind, share):
     generator = np.random.default_rng(height)
     samples, missing = generator.integers(1, 256, (height, width, 3)), generator.random((height, width)) < share**4
     samples[missing] = 0
-    means, empty, _ = reduced(Raster.of(samples.astype(kind), special=[0]), step)
+    means, empty, *_ = reduced(Raster.of(samples.astype(kind), special=[0]), step)
     for row, column in np.ndindex(means.shape[:2]):
         block = np.s_[row * step : (row + 1) * step, column * step : (column + 1) * step]
         assert missing[block].all() == (empty is not None and empty[row, column])
@@ -47,7 +47,9 @@ def turned(orientation):
 WAYS = {
     "x.png": lambda path: fakes.save(path, PICTURE, compress_level=0),
     "alpha.png": lambda path: fakes.save(path, Image.fromarray(PICTURE).convert("RGBA"), compress_level=0),
-    "turned.png": lambda path: fakes.save(path, PICTURE.swapaxes(0, 1), exif=turned(5), compress_level=0),
+    "turned.png": lambda path: fakes.save(path, np.rot90(PICTURE), exif=turned(6), compress_level=0),
+    "upside down.tif": lambda path: tifffile.imwrite(path, PICTURE[::-1, ::-1], extratags=[(274, "H", 1, 3)]),
+    "deep.tif": lambda path: tifffile.imwrite(path, PICTURE * np.uint16(257)),
     "x.tif": lambda path: fakes.save(path, PICTURE),
     "inks.tif": lambda path: fakes.save(path, Image.fromarray(PICTURE).convert("CMYK")),
     "tiles.tif": lambda path: tifffile.imwrite(path, PICTURE.astype(np.uint16), tile=(256, 256)),

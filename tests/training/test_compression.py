@@ -85,3 +85,11 @@ def test_a_transformer_is_quantized_dynamically():
     ((method, small),) = int8_graphs(graph, [picture])
     assert method == "dynamic" and is_int8(small)
     np.testing.assert_allclose(*(Network(each).run(picture, 1).embedding for each in (graph, small)), atol=0.03)
+
+
+def test_a_picture_that_is_not_square_scores_the_same_after_saving_and_export(folder, tmp_path):
+    trained = marsight.train(folder / "recipe.yaml", folder / "data", tmp_path / "float")
+    marsight.export(tmp_path / "float", tmp_path / "small", max_loss=0.1)
+    models = trained, marsight.load(tmp_path / "float"), marsight.load(tmp_path / "small")
+    fresh, loaded, small = (next(model.analyze(fakes.pattern(1, 999, (96, 170)))).scores for model in models)
+    assert loaded == fresh and small == pytest.approx(fresh, abs=0.05)

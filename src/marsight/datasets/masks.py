@@ -10,8 +10,7 @@ from PIL import Image
 from marsight.arrays import Bytes, Samples
 from marsight.errors import DataError
 from marsight.products import Frame
-from marsight.products.frame import upright
-from marsight.products.pillow import orientation_in
+from marsight.products.orientation import orientation_in, upright
 from marsight.vocabulary import BEDROCK, BIG_ROCK, NOT_TERRAIN, SAND, SOIL, TERRAINS
 
 UNLABELLED = 255

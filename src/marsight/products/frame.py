@@ -1,7 +1,6 @@
 """The Frame, and the steps that take any stored picture to it."""
 
 from dataclasses import dataclass
-from typing import Any, TypeVar
 
 import numpy as np
 
@@ -9,11 +8,12 @@ from marsight.arrays import Bytes, Flags
 from marsight.products.bayer import LARGEST_MOSAIC, demosaic, demosaic_at_half_size, is_mosaic
 from marsight.products.missing import blackened, separate
 from marsight.products.names import Identity
+from marsight.products.orientation import is_sideways, upright
 from marsight.products.raster import LARGE, Raster, SideNeeded, check_size
 from marsight.products.reduction import reduced
-from marsight.products.stretch import to_bytes
+from marsight.products.stretch import probe_of, to_bytes
 
-Array = TypeVar("Array", bound=np.ndarray[Any, Any])
+_PROBE_SIDE = 256
 
 
 @dataclass(frozen=True)
@@ -36,16 +36,16 @@ class Frame:
 def to_frame(raster: Raster, needed: SideNeeded, grey: bool) -> Frame:
     check_size(*raster.shape)
     height, width = raster.full_shape or raster.shape
-    shape = (width, height) if raster.orientation in range(5, 9) else (height, width)
+    shape = (width, height) if is_sideways(raster.orientation) else (height, width)
     min_side = needed(shape)
     large = height * width > (LARGE if grey else LARGEST_MOSAIC)  # reducing takes a mosaic's colour
     # An even step gives every block the same filters of a mosaic.
     if min_side and large and (step := min(raster.shape) // min_side // 2 * 2):
-        samples, empty, gaps = reduced(raster, step)
+        samples, empty, gaps, probe = reduced(raster, step)
     else:
         samples, empty = separate(raster.rows(slice(0, raster.shape[0])), raster.special)
-        gaps = empty
-    pixels = to_bytes(samples, empty)
+        gaps, probe = empty, probe_of(samples, empty, min(raster.shape) // _PROBE_SIDE)
+    pixels = to_bytes(samples, probe)
     del samples
     if pixels.ndim == 3 and _is_grey(pixels):
         pixels = pixels[..., 0]
@@ -61,14 +61,6 @@ def to_frame(raster: Raster, needed: SideNeeded, grey: bool) -> Frame:
         pixels = reduced(Raster.of(pixels), min(pixels.shape[:2]) // min_side).samples
     pixels = np.ascontiguousarray(pixels)
     return Frame(pixels, gaps, shape, raster.identity, mosaic, raster.colour_dropped, raster.orientation)
-
-
-def upright(samples: Array, orientation: int) -> Array:
-    """Apply an EXIF orientation, so that a mask lines up with the picture as viewers show it."""
-    turned: Any = samples.swapaxes(0, 1) if orientation in (5, 6, 7, 8) else samples
-    turned = turned[:, ::-1] if orientation in (2, 3, 6, 7) else turned
-    result: Array = turned[::-1] if orientation in (3, 4, 7, 8) else turned
-    return result
 
 
 def _is_grey(pixels: Bytes) -> bool:

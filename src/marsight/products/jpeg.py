@@ -7,7 +7,8 @@ import simplejpeg
 from PIL import JpegImagePlugin
 
 from marsight.products.bayer import LARGEST_MOSAIC
-from marsight.products.pillow import from_pillow, orientation_in
+from marsight.products.orientation import orientation_in
+from marsight.products.pillow import from_pillow
 from marsight.products.raster import Raster, SideNeeded, check_size
 
 # libjpeg's words for it. Its other warnings are harmless, such as a few bytes of padding or an unknown version.

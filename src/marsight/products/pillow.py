@@ -1,14 +1,13 @@
 """The lesser formats, and images that are in memory already: all through Pillow."""
 
-import struct
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import ExifTags, Image
+from PIL import Image
 
 from marsight.arrays import Samples
+from marsight.products.orientation import orientation_in
 from marsight.products.raster import Raster, check_size
 
 
@@ -37,11 +36,3 @@ def _samples(image: Image.Image) -> Samples:
         return np.asarray(image)
     mode = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
     return np.asarray(image if image.mode == mode else image.convert(mode))
-
-
-def orientation_in(tags: Callable[[], Image.Exif]) -> int:
-    try:
-        value = tags().get(ExifTags.Base.Orientation, 1)
-    except (SyntaxError, struct.error):  # as viewers do, show a picture whose tags are unreadable as it is stored
-        return 1
-    return value if isinstance(value, int) else 1

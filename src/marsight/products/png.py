@@ -9,7 +9,7 @@ from pathlib import Path
 import imagecodecs
 from PIL import Image, PngImagePlugin
 
-from marsight.products.pillow import orientation_in
+from marsight.products.orientation import orientation_in
 from marsight.products.raster import LARGE, Raster, check_size
 
 # libpng remarks on harmless things, such as interlacing. With no handler at all, Python would print the remarks.

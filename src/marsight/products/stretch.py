@@ -5,15 +5,20 @@ import numpy as np
 from marsight.arrays import Bytes, Flags, Samples
 
 _STRIP_SAMPLES = 1 << 16
-_PROBE_SIDE = 256
 _WIDENED_WHITES = (255, 255 << 2, 255 << 4, 4095, 255 << 8, 65535, 1)
 
 
-def to_bytes(samples: Samples, missing: Flags | None) -> Bytes:
+def probe_of(samples: Samples, missing: Flags | None, step: int) -> Samples:
+    """Enough of the values that hold data to tell their range. 8-bit samples need none."""
+    some = np.s_[:0] if samples.dtype == np.uint8 else np.s_[:: step | 1, :: step | 1]  # odd, for a mosaic's colours
+    return (samples[some] if missing is None else samples[some][~missing[some]]).flatten()
+
+
+def to_bytes(samples: Samples, probe: Samples) -> Bytes:
     """Scale by the data's own range: "16-bit" maxima run from 255 to 65535, and label statistics can be stale."""
     if samples.dtype == np.uint8:
         return samples
-    black, white = _range(samples, missing)
+    black, white = _range(probe)
     pixels, rows = np.empty(samples.shape, np.uint8), max(1, _STRIP_SAMPLES // samples[0].size)
     with np.errstate(over="ignore", invalid="ignore"):  # only missing pixels overflow
         for top in range(0, len(samples), rows):
@@ -23,12 +28,10 @@ def to_bytes(samples: Samples, missing: Flags | None) -> Bytes:
     return pixels
 
 
-def _range(samples: Samples, missing: Flags | None) -> tuple[float, float]:
-    step = max(1, min(samples.shape[:2]) // _PROBE_SIDE) | 1  # odd, to meet every colour of a mosaic
-    probe = samples[::step, ::step] if missing is None else samples[::step, ::step][~missing[::step, ::step]]
+def _range(probe: Samples) -> tuple[float, float]:
     if probe.size == 0:
         return 0, 255
-    if white := _white_of_eight_bits(probe.ravel()):
+    if white := _white_of_eight_bits(probe):
         return 0, white
     low, high = (float(value) for value in np.percentile(probe.astype(np.float64), [0.05, 99.95]))
     if high <= low:
