@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 
 import marsight
 from marsight import ModelError
@@ -91,5 +92,6 @@ def test_a_picture_that_is_not_square_scores_the_same_after_saving_and_export(fo
     trained = marsight.train(folder / "recipe.yaml", folder / "data", tmp_path / "float")
     marsight.export(tmp_path / "float", tmp_path / "small", max_loss=0.1)
     models = trained, marsight.load(tmp_path / "float"), marsight.load(tmp_path / "small")
-    fresh, loaded, small = (next(model.analyze(fakes.pattern(1, 999, (96, 170)))).scores for model in models)
+    wide = Image.fromarray(fakes.pattern(1, 999)).resize((170, 96))
+    fresh, loaded, small = (next(model.analyze(wide)).scores for model in models)
     assert loaded == fresh and small == pytest.approx(fresh, abs=0.05)
