@@ -52,9 +52,7 @@ def demo(
 ) -> None:
     """Render a few synthetic scenes and analyze them."""
     from marsight.demo import render_scenes
-    from marsight.report.folder import RESULT_FILES
 
-    RESULT_FILES.check(out)
     files = [str(path) for path in render_scenes(out / "synthetic")]
     print("These scenes are synthetic, and no model was trained on them.", file=sys.stderr)
     _run(load_model("onboard"), files, out, RowFormat.table, "marsight demo: synthetic scenes, not pictures of Mars")

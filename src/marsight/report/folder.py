@@ -20,7 +20,7 @@ from marsight.runtime.model import Analysis, Model, expand
 
 _RESULTS, _UNFINISHED, _MASKS, _PAGE = "results.csv", "results.unfinished.csv", "masks", "report.html"
 _TITLE = "marsight report"
-RESULT_FILES = OwnFiles(_MASKS, (_RESULTS, _UNFINISHED, _PAGE))
+_FILES = OwnFiles(_MASKS, (_RESULTS, _UNFINISHED, _PAGE))
 
 
 def write_results(
@@ -38,7 +38,7 @@ def stream_results(model: Model, products: Sequence[Source], out: Path, *, title
     else is. An interrupted run
     leaves its finished rows in results.unfinished.csv.
     """
-    RESULT_FILES.check(out, (Path(file) for file in products if isinstance(file, str)))
+    _FILES.check(out, (Path(file) for file in products if isinstance(file, str)))
     return _stream(model, products, out, title)
 
 
@@ -51,7 +51,7 @@ def _stream(model: Model, products: Sequence[Source], out: Path, title: str) -> 
         return analysis.result.to_dict(), mask, page_pictures(analysis, model.parts.scene, side)
 
     uses, answered, mistyped = Counter[str](), False, False
-    with RESULT_FILES.replacing(out) as record:
+    with _FILES.replacing(out) as record:
         with _table(out / _UNFINISHED) as add_to_table, page_writer(out / _PAGE, model, title) as add_to_page:
             for row, mask, pictures in model.map(encode, products):
                 if mask is not None:
@@ -68,7 +68,7 @@ def _stream(model: Model, products: Sequence[Source], out: Path, title: str) -> 
         record(out / _RESULTS, None)
         record(out / _PAGE, None)
     if answered and not mistyped:
-        RESULT_FILES.drop_earlier(out)
+        _FILES.drop_earlier(out)
 
 
 @contextmanager

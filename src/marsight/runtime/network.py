@@ -1,6 +1,7 @@
 """The ONNX Runtime session."""
 
 import threading
+from contextlib import nullcontext
 from dataclasses import fields
 
 import onnxruntime
@@ -12,6 +13,7 @@ from marsight.runtime.preprocessing import levels_of, standardize, to_input
 from marsight.runtime.tiling import run_in_tiles
 
 onnxruntime.disable_telemetry_events()
+_SMALL_PANORAMA = 256 * 1024  # up to which, as for a wide thumbnail, it need not wait for another
 _GIVE_MEMORY_BACK = onnxruntime.RunOptions()
 _GIVE_MEMORY_BACK.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
 
@@ -29,7 +31,7 @@ class Network:
         if picture.shape[0] == picture.shape[1]:
             return self._outputs(to_input(picture), threads)
         levels = levels_of(picture)
-        with self._panoramas:
+        with self._panoramas if picture.size > _SMALL_PANORAMA else nullcontext():
             return run_in_tiles(lambda tile: self._outputs(standardize(tile, levels)[None], threads), picture)
 
     def _outputs(self, image: Floats, threads: int) -> Outputs:
