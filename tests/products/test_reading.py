@@ -226,3 +226,11 @@ def test_a_jpeg_that_lost_a_packet_is_an_error_and_one_with_padding_is_not(tmp_p
     path.write_bytes(content[:-3000] + content[-2500:])
     with pytest.raises(ProductError, match="damaged"):
         read_frame(path)
+
+
+def test_a_tile_that_a_sparse_tiff_leaves_out_is_missing(tmp_path):
+    tiles = iter([fakes.ground(shape=(64, 64))] * 3 + [None])
+    options = {"shape": (100, 100), "dtype": "u1", "tile": (64, 64), "extratags": [(42113, "s", 0, "0")]}
+    tifffile.imwrite(tmp_path / "x.tif", tiles, compression="zlib", **options)
+    missing = read_frame(tmp_path / "x.tif").missing
+    assert missing[64:, 64:].all() and missing.sum() == 36 * 36

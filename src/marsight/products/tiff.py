@@ -111,9 +111,7 @@ def _segment(page: Any, index: int) -> Samples:
         page.parent.filehandle.seek(page.dataoffsets[index])
         if len(content := page.parent.filehandle.read(min(size, page.parent.filehandle.size))) < size:
             raise EOFError("a strip or tile is past the file's end")
-    samples, _, shape = page.decode(
-        content, index, jpegtables=page.jpegtables, jpegheader=page.jpegheader, _fullsize=page.is_tiled
-    )
+    samples, _, shape = page.decode(content, index, jpegtables=page.jpegtables, jpegheader=page.jpegheader)
     return np.full(shape[1:], page.nodata, page.dtype) if samples is None else np.asarray(samples[0])
 
 
