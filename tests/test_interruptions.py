@@ -146,3 +146,10 @@ def test_a_model_goes_into_an_empty_folder_without_replacing_it(data, tmp_path, 
 def test_the_demo_replaces_no_image_of_the_users(tmp_path, command):
     before = fakes.save(mine := tmp_path / "synthetic" / "synthetic-gravel.png", fakes.ground()).read_bytes()
     assert command("demo", "--out", tmp_path).code == 2 and mine.read_bytes() == before
+
+
+@pytest.mark.parametrize("line", [*WRITERS, "export onboard --int8 --out {out}", "train ground --data . --out {out}"])
+def test_an_output_that_links_to_itself_is_named(data, tmp_path, command, line):
+    (tmp_path / "loop").symlink_to("loop")
+    done = command(*line.format(data=data, out=tmp_path / "loop").split())
+    assert done.code == 2 and "loop" in done.err

@@ -29,4 +29,4 @@ def reproduce(
         if value not in known:
             raise MarsightError(f'there is no {kind} "{value}"; choose from {", ".join(known)}')
     run = import_module(f"marsight.experiments.{experiment}").run
-    return dict(run(Path(data), Path(out).resolve(), budget, devices, track))
+    return dict(run(Path(data), Path(os.path.realpath(out)), budget, devices, track))

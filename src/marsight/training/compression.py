@@ -52,8 +52,8 @@ def export(
     `data` holds real frames, with labels if possible; by default it is what the model was trained on. A result that
     is slower, or loses more than `max_loss`, is refused unless you `accept` it.
     """
+    check_free(Path(out))
     original, folder = load(model), Path(out).resolve()
-    check_free(folder)
     if is_int8(original.parts.graph):
         original.save(folder)
         return original

@@ -39,9 +39,9 @@ def train(
 
     `only` picks one set of a data root. Checkpoints are kept in `out` + ".work"; with `resume`, a killed run goes on.
     """
+    check_free(Path(out))
     job = Job(recipe, Path(data), Path(out).resolve(), only, resume, devices, track)
     pipeline = import_module(f"marsight.training.{read_recipe(recipe)['task']}.pipeline")
-    check_free(job.out)
     model: Model = pipeline.run(job)
     model.save(job.out)
     note_data(job.out, job.data, only)
