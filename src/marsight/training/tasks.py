@@ -9,7 +9,7 @@ from marsight.progress import Track, silent
 from marsight.runtime.folder import check_free
 from marsight.runtime.model import Model
 from marsight.training.recipe import read_recipe
-from marsight.training.workspace import note_data
+from marsight.training.workspace import check_workspace, note_data
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ def train(
     """
     check_free(Path(out))
     job = Job(recipe, Path(data), Path(out).resolve(), only, resume, devices, track)
+    check_workspace(job.out)
     pipeline = import_module(f"marsight.training.{read_recipe(recipe)['task']}.pipeline")
     model: Model = pipeline.run(job)
     model.save(job.out)
