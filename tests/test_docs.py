@@ -11,7 +11,7 @@ import pytest
 import typer
 
 import marsight
-from marsight import cli
+from marsight.cli.commands import app
 from tests import fakes
 
 PROJECT = Path(__file__).parent.parent
@@ -48,7 +48,7 @@ def test_every_command_option_and_link_exists(page):
     for line in re.findall(r"(?:^|`)marsight ([a-z]+\b[^`\n#]*)(?=`)", text) + [
         line for _, block in blocks(page) for line in re.findall(r"^marsight ([^#\n]*)", block, re.MULTILINE)
     ]:
-        found = typer.main.get_command(cli.app)
+        found = typer.main.get_command(app)
         for word in line.split():
             found = found.commands[word] if hasattr(found, "commands") else found
         assert set(re.findall(r"--[a-z0-9-]+", line)) <= {name for option in found.params for name in option.opts}, line

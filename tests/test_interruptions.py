@@ -129,8 +129,9 @@ def test_a_second_traverse_keeps_the_first_until_it_has_ended_and_replaces_no_ed
     assert "has been changed" in command(*line.split()).err
 
 
-def test_a_signal_while_a_library_loads_ends_the_command_quietly(tmp_path):
-    (tmp_path / "duckdb.py").write_text(
+@pytest.mark.parametrize("library", ["typer", "duckdb"])
+def test_a_signal_while_a_library_loads_ends_the_command_quietly(tmp_path, library):
+    (tmp_path / f"{library}.py").write_text(
         "import signal\ntry: signal.raise_signal(signal.SIGINT)\nexcept BaseException: raise ImportError('failed')"
     )
     done = run(["env", f"PYTHONPATH={tmp_path}"], "index {out} --out {out}", out=tmp_path)

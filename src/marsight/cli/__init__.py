@@ -1,15 +1,11 @@
-"""The command line. A command parses, calls the library and prints; it imports what it needs when it runs."""
+"""The command line: how a command starts, and how its end becomes an exit code."""
 
 import io
 import shlex
 import sys
 import warnings
-from typing import Annotated, NoReturn
+from typing import NoReturn
 
-import typer
-
-from marsight.cli import adapt, analyze, dataset, evaluate, export, index, reproduce, review, search, train, traverse
-from marsight.cli.printing import printable_lines
 from marsight.cli.signals import stop_cleanly
 from marsight.errors import MarsightError
 
@@ -23,49 +19,14 @@ _EXTRA_OF_MODULE = {
     for module in modules.split()
 }
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command()(analyze.demo)
-app.command()(analyze.analyze)
-app.command()(adapt.adapt)
-app.command()(evaluate.evaluate)
-app.command()(train.train)
-app.command()(export.export)
-app.command()(reproduce.reproduce)
-app.command()(traverse.traverse)
-app.command()(index.index)
-app.command()(search.search)
-app.command()(review.review)
-app.add_typer(dataset.app, name="dataset")
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"marsight {version('marsight')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _about(
-    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
-) -> None:
-    """What a Mars rover image shows, what the ground is made of, and whether to drive on.
-
-    Exit codes: 0, all done; 1, some files failed and the rest were done; 2, wrong usage.
-    """
-
 
 def main() -> None:
+    stop_cleanly()  # before the slow imports, in which Ctrl-C would give a traceback
+    from marsight.cli.commands import app
+
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)  # file names need not be valid text
     warnings.filterwarnings("ignore", module="PIL")  # they are about tags, and do not name the file
-    stop_cleanly()
     try:
         app(prog_name="marsight")
     except SystemExit as stop:
@@ -86,5 +47,7 @@ def main() -> None:
 
 
 def _fail(message: str) -> NoReturn:
+    from marsight.cli.printing import printable_lines
+
     print("error:", printable_lines(message), file=sys.stderr)
     sys.exit(2)
