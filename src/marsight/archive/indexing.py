@@ -13,9 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from marsight.archive.catalog import Catalog
+from marsight.archive.following import labels_following
 from marsight.archive.labels import Labels
 from marsight.archive.listing import Work, checked_roots, compare
-from marsight.archive.rows import read_rows
+from marsight.archive.rows import digest, read_rows
 from marsight.archive.store import PART_ROWS, Store, fingerprint
 from marsight.errors import ArchiveError
 from marsight.progress import Track, silent
@@ -57,24 +58,25 @@ def index(
     asked = None if model is None else as_model(model).parts
     with store.locked(wait=True, track=track):
         parts = _settle_model(store, asked, rescore, track)
-        labels = Labels(store)
-        with compare(store, roots, labels.current()) as work:
-            for old, now in work.moved.items():
-                labels.follow(old, now)
-            writer = _Writer(store)
-            for number, ids in work.removed.items():
-                writer.remove(number, ids)
-            new = failed = 0
-            try:
-                with closing(_read(work, Model(parts, threads), scheduler)) as batches:
-                    for files, rows in track(batches, f"Indexing, by {_BATCH} files", -(-work.to_read // _BATCH)):
-                        writer.add(rows, [file["part"] for file in files])
-                        new += sum(file["part"] is None for file in files)
-                        failed += len(rows) - rows["error"].null_count
-            finally:
-                writer.save()
-        with closing(Catalog(store)) as catalog:
-            catalog.refresh(track)
+        space = f"{fingerprint(parts, scenes=False)} {digest(repr(store.manifest.centre).encode()):x}"
+        with closing(Catalog(store)) as catalog, labels_following(Labels(store), catalog, space, track):
+            return _update_rows(store, roots, Model(parts, threads), scheduler, track)
+
+
+def _update_rows(store: Store, roots: Sequence[str], model: Model, scheduler: str | None, track: Track) -> Changes:
+    with compare(store, roots) as work:
+        writer = _Writer(store)
+        for number, ids in work.removed.items():
+            writer.remove(number, ids)
+        new = failed = 0
+        try:
+            with closing(_read(work, model, scheduler)) as batches:
+                for files, rows in track(batches, f"Indexing, by {_BATCH} files", -(-work.to_read // _BATCH)):
+                    writer.add(rows, [file["part"] for file in files])
+                    new += sum(file["part"] is None for file in files)
+                    failed += len(rows) - rows["error"].null_count
+        finally:
+            writer.save()
     return Changes(new, work.to_read - new, work.listed - work.to_read, sum(map(len, work.removed.values())), failed)
 
 

@@ -2,11 +2,10 @@
 
 import os
 import tempfile
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
-from itertools import chain, islice, takewhile
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +19,10 @@ from marsight.products import find_products
 from marsight.products.discovery import is_raster, product_files
 
 _BATCH = 4096
-# With the new files of the same name and size, one of which it may have become.
+# With the name of a new file of the same name and size, which it may have become.
 _NOT_LISTED = """
-    select known.*, namesakes from known anti join listed using (id)
-    left join (select name, bytes, list(file) as namesakes from fresh where part is null group by all) as arrivals
+    select known.*, name from known anti join listed using (id)
+    left join (select distinct name, bytes from fresh where part is null) as arrivals
     on parse_filename(path) = name and known.bytes = arrivals.bytes
 """
 
@@ -37,8 +36,6 @@ class Work:
     to_read: int
     removed: dict[int, list[int]]
     """The ids of rows whose file has gone, by part."""
-    moved: dict[str, str]
-    """For those of them that had a label: where the file is now."""
 
     def files(self, size: int) -> Iterator[list[dict[str, Any]]]:
         """Each has its `file`, `id`, `bytes` and `stamp`, and the `part` of its old row if it has one."""
@@ -60,7 +57,7 @@ def _faults_named(spill: str) -> Iterator[None]:
 
 
 @contextmanager
-def compare(store: Store, roots: Sequence[str], labelled: Container[str]) -> Iterator[Work]:
+def compare(store: Store, roots: Sequence[str]) -> Iterator[Work]:
     settings: dict[str, Any] = {"threads": 1, "memory_limit": "200MB", "autoinstall_known_extensions": False}
     with (
         tempfile.TemporaryDirectory() as spill,
@@ -89,14 +86,11 @@ def compare(store: Store, roots: Sequence[str], labelled: Container[str]) -> Ite
         removed: dict[int, list[int]] = {}
         folders = tuple(os.path.join(root, "") for root in roots if os.path.isdir(root))
         beside = {os.path.dirname(root) for root in roots if not os.path.isdir(root)}
-        moved = {}
         for row in chain.from_iterable(_rows(database, _NOT_LISTED, _BATCH)):
-            if _has_gone(file := file_of(row), folders, beside, arrived=bool(row["namesakes"])):
+            if _has_gone(file_of(row), folders, beside, arrived=bool(row["name"])):
                 removed.setdefault(row["part"], []).append(row["id"])
-                if file in labelled and row["namesakes"]:
-                    moved[file] = max(map(os.fsdecode, row["namesakes"]), key=partial(_shared_ending, file))
         listed, to_read = (len(database.table(name)) for name in ("listed", "fresh"))
-        yield Work(database, listed, to_read, removed, moved)
+        yield Work(database, listed, to_read, removed)
 
 
 def checked_roots(paths: Sequence[str | os.PathLike[str]]) -> list[str]:
@@ -119,11 +113,6 @@ def _entries(roots: Sequence[str]) -> Iterator[dict[str, Any]]:
         stamp = digest(repr([(state.st_size, state.st_mtime_ns, state.st_ctime_ns) for state in states]).encode())
         raw, size = os.fsencode(file), sum(state.st_size for state in states)
         yield {"file": raw, "name": as_text(os.path.basename(file)), "id": digest(raw), "bytes": size, "stamp": stamp}
-
-
-def _shared_ending(one: str, other: str) -> int:
-    pairs = zip(reversed(Path(one).parts), reversed(Path(other).parts), strict=False)
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
 
 def _has_gone(file: str, folders: tuple[str, ...], beside: set[str], *, arrived: bool) -> bool:

@@ -19,6 +19,7 @@ def review(
 ) -> None:
     """Open a local page to look through an archive, label frames and learn from the labels."""
     from marsight.archive import open_archive
+    from marsight.archive.labels import Labels
     from marsight.archive.learning import labelled_samples
     from marsight.datasets.labelled import write_label_file
     from marsight.review import create_app, serve
@@ -30,6 +31,10 @@ def review(
             file = export if export.suffix.lower() == ".csv" else export / "labels.csv"
             write_label_file(file, samples := labelled_samples(opened))
             print(f"{len(samples)} labels are in {file}")
+            if waiting := len(Labels(opened.store).current()) - len(samples):
+                print(
+                    f"{waiting} more are left out, since their pictures have gone or cannot be read.", file=sys.stderr
+                )
             if samples[0].split is None:
                 print("They have no val part, which train needs: label each class on several sols.", file=sys.stderr)
             if gone := sum(not sample.path.exists() for sample in samples):
