@@ -16,7 +16,7 @@ BASE_INSTALL = """
 import os, sys
 sys.path.insert(0, sys.argv.pop(1))
 absent = "torch torchvision timm lightning sklearn scipy matplotlib onnx pooch requests yaml"
-absent += " dask distributed duckdb faiss fastapi filelock pyarrow uvicorn vicar"
+absent += " dask distributed duckdb faiss fastapi pyarrow uvicorn vicar"
 sys.modules.update(dict.fromkeys(absent.split()))
 sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and os._exit(9))
 import marsight.cli

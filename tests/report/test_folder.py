@@ -94,3 +94,23 @@ def test_a_folder_whose_record_has_no_checksums_is_replaced(model, tmp_path):
     (tmp_path / "masks" / ".marsight-results").write_text("old.png\n"), (tmp_path / "results.csv").write_text("old")
     marsight.write_results(model, fakes.ground(), tmp_path)
     assert [path.name for path in (tmp_path / "masks").glob("*.png")] == ["frame.png"]
+
+
+def test_what_the_user_makes_of_an_interrupted_run_is_not_lost(model, tmp_path):
+    rows = stream_results(model, [fakes.ground()] * 9, tmp_path)
+    next(rows), rows.close()
+    (tmp_path / "results.unfinished.csv").write_text("edited")
+    with pytest.raises(marsight.MarsightError, match="has been changed"):
+        marsight.write_results(model, fakes.ground(), tmp_path)
+    (tmp_path / "results.unfinished.csv").rename(tmp_path / "results.csv")
+    for _ in range(2):
+        marsight.write_results(model, fakes.ground(), tmp_path)
+    assert [file.read_text() for file in tmp_path.glob("earlier-results/*/*.csv")] == ["edited"]
+
+
+def test_a_second_run_into_one_folder_is_refused_and_the_first_ends_whole(model, tmp_path):
+    rows = stream_results(model, [fakes.ground()] * 9, tmp_path)
+    next(rows)
+    with pytest.raises(marsight.MarsightError, match="another run is writing"):
+        marsight.write_results(model, fakes.ground(), tmp_path)
+    assert len(list(rows)) == 8 and len(table(tmp_path / "results.csv")) == 9

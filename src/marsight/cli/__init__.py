@@ -14,7 +14,7 @@ _EXTRA_OF_MODULE = {
     module: extra
     for extra, modules in {
         "train": "lightning matplotlib onnx onnxscript pooch requests scipy sklearn timm torch torchvision yaml",
-        "archive": "dask distributed duckdb faiss fastapi filelock pyarrow starlette uvicorn",
+        "archive": "dask distributed duckdb faiss fastapi pyarrow starlette uvicorn",
     }.items()
     for module in modules.split()
 }

@@ -4,8 +4,8 @@ import errno
 import io
 import os
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -35,8 +35,7 @@ def stream_results(model: Model, products: Sequence[Source], out: Path, *, title
     """Like `write_results`, for single products, yielding each row once it is on disk.
 
     Earlier results of marsight in `out` are replaced once this run has ended with its files found, and nothing
-    else is. An interrupted run
-    leaves its finished rows in results.unfinished.csv.
+    else is. An interrupted run leaves its finished rows in results.unfinished.csv.
     """
     _FILES.check(out, (Path(file) for file in products if isinstance(file, str)))
     return _stream(model, products, out, title)
@@ -52,7 +51,7 @@ def _stream(model: Model, products: Sequence[Source], out: Path, title: str) -> 
 
     uses, answered, mistyped = Counter[str](), False, False
     with _FILES.replacing(out) as record:
-        with _table(out / _UNFINISHED) as add_to_table, page_writer(out / _PAGE, model, title) as add_to_page:
+        with _table(out / _UNFINISHED, record) as add_to_table, page_writer(out / _PAGE, model, title) as add_to_page:
             for row, mask, pictures in model.map(encode, products):
                 if mask is not None:
                     record(file := _free_name(out / _MASKS, row["path"], uses), mask)
@@ -72,7 +71,7 @@ def _stream(model: Model, products: Sequence[Source], out: Path, title: str) -> 
 
 
 @contextmanager
-def _table(path: Path) -> Iterator[RowWriter]:
+def _table(path: Path, record: Callable[[Path, None], object]) -> Iterator[RowWriter]:
     """A row that a full disk cuts short is taken back, so that no number is left with half its digits."""
     with path.open("wb", buffering=0) as file:
         write = csv_writer(text := io.StringIO())
@@ -85,7 +84,12 @@ def _table(path: Path) -> Iterator[RowWriter]:
                 file.truncate(start)
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-        yield add
+        try:
+            yield add
+        except BaseException:
+            with suppress(OSError):
+                record(path, None)
+            raise
 
 
 def _free_name(masks: Path, source: str | None, uses: Counter[str]) -> Path:

@@ -3,16 +3,19 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+
+import filelock
 
 from marsight.errors import MarsightError
 from marsight.files import named, remove_partials
 from marsight.products.discovery import RESULTS_MARK
 
 EARLIER = "earlier-results"
+_LOCK = ".marsight-lock"
 _WAY_OUT = "choose another --out, or remove it"
 
 
@@ -33,7 +36,9 @@ class OwnFiles:
             if source == places[0] or source.is_relative_to(places[1]):
                 raise MarsightError(f"the inputs include {source}, which this run would replace; choose another --out")
         ours = self._recorded(out)
-        if not (folder / RESULTS_MARK).is_file() and (foreign := [*ours, *folder.glob("*")]):
+        if not (folder / RESULTS_MARK).is_file() and (
+            foreign := [*ours, *(path for path in folder.glob("*") if path.name != _LOCK)]
+        ):
             raise MarsightError(f"{foreign[0]} exists and may not be marsight's; {_WAY_OUT}")
         for path in ours:
             if _changed(path, ours[path]):
@@ -46,8 +51,7 @@ class OwnFiles:
         It takes the file's content if that is not on disk yet.
         """
         record = out / self.folder / RESULTS_MARK
-        with named(out):
-            record.parent.mkdir(parents=True, exist_ok=True)
+        with named(out), _alone_in(record.parent):
             if ours := self._recorded(out):
                 aside = next(path for number in count(1) if not (path := out / EARLIER / str(number)).exists())
                 (aside / self.folder).mkdir(parents=True)
@@ -62,10 +66,14 @@ class OwnFiles:
                 )
 
     def drop_earlier(self, out: Path) -> None:
-        """What the user has changed there or added stays."""
+        """What the user has changed there or added stays, and so does a table or page of unknown checksum."""
         for record in list(out.glob(f"{EARLIER}/*/{self.folder}/{RESULTS_MARK}")):
             ours = self._recorded(record.parent.parent)
-            unchanged = [path for path, checksum in ours.items() if not _changed(path, checksum)]
+            unchanged = [
+                path
+                for path, checksum in ours.items()
+                if (checksum or path.parent != record.parent.parent) and not _changed(path, checksum)
+            ]
             for path in unchanged + [record] * (len(unchanged) == len(ours)):
                 path.unlink()
             for folder in {path.parent for path in (*unchanged, record)}:
@@ -85,6 +93,16 @@ class OwnFiles:
                 elif ".." not in Path(name).parts and not os.path.isabs(name):
                     files[folder / name] = checksum
         return {path: checksum for path, checksum in files.items() if path.is_file()}
+
+
+def _alone_in(folder: Path) -> AbstractContextManager[object]:
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        return filelock.FileLock(folder / _LOCK).acquire(blocking=False)
+    except filelock.Timeout:
+        raise MarsightError(
+            f"another run is writing to {folder.parent}; wait for it, or choose another --out"
+        ) from None
 
 
 def _changed(path: Path, checksum: str) -> bool:
