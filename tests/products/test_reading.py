@@ -60,8 +60,9 @@ def test_unreal_floats_are_missing_and_do_not_move_the_stretch(hole):
 )
 def test_other_modes_give_the_same_picture(tmp_path, mode, suffix):
     image = Image.fromarray(fakes.colour())
-    path = fakes.save(tmp_path / f"x.{suffix}", image.quantize(256) if mode == "P" else image.convert(mode))
-    assert gap(read_frame(path).pixels, fakes.colour()) <= 2
+    image = image.quantize(256) if mode == "P" else image.convert(mode)
+    expected = np.asarray(image.convert("RGB")) if mode == "P" else fakes.colour()
+    assert gap(read_frame(fakes.save(tmp_path / f"x.{suffix}", image)).pixels, expected) == 0
 
 
 def test_transparent_pixels_are_missing(tmp_path):
@@ -234,3 +235,48 @@ def test_a_tile_that_a_sparse_tiff_leaves_out_is_missing(tmp_path):
     tifffile.imwrite(tmp_path / "x.tif", tiles, compression="zlib", **options)
     missing = read_frame(tmp_path / "x.tif").missing
     assert missing[64:, 64:].all() and missing.sum() == 36 * 36
+
+
+@pytest.mark.parametrize("options", [{}, {"restart_marker_rows": 2}, {"progressive": True}])
+@pytest.mark.parametrize("padding", [0, 2, 300])
+def test_a_remark_on_a_jpegs_header_hides_no_damage_after_it(tmp_path, options, padding):
+    path = fakes.save(tmp_path / "x.jpg", fakes.colour(shape=(256, 256)), quality=95, **options)
+    shown = np.asarray(Image.open(path))
+    content = path.read_bytes().replace(b"\xff\xdb", bytes(padding) + b"\xff\xdb", 1).replace(b"JFIF\0\1", b"JFIF\0\3")
+    path.write_bytes(content)
+    assert gap(read_frame(path).pixels, shown) == 0
+    for damaged in (content[:5000] + content[-2:], content[:5000] + bytes(4096) + content[9096:]):
+        path.write_bytes(damaged)
+        with pytest.raises(ProductError, match="damaged"):
+            read_frame(path)
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "marked"),
+    [
+        ("i2", "32767", True),
+        ("i4", "2147483647", True),
+        ("i2", "-9999.0", True),
+        ("f4", "-9999.9", True),
+        ("u1", "-9999", False),
+    ],
+)
+def test_a_tiffs_no_data_value_counts_however_it_is_written(tmp_path, kind, text, marked):
+    samples = fakes.ground().astype(kind)
+    samples[:4, :4] = float(text) if marked else 0
+    tifffile.imwrite(tmp_path / "x.tif", samples, extratags=[(42113, "s", 0, text)])
+    missing = read_frame(tmp_path / "x.tif").missing
+    assert missing.sum() == 16 if marked else missing is None
+
+
+@pytest.mark.parametrize("constant", ["-9999.0 <DN>", '"-9999.0"', "(-9999.0, -9999.0, -9999.0)"])
+def test_a_labels_missing_constant_counts_however_it_is_written(tmp_path, constant):
+    samples = fakes.colour().astype("f4")
+    samples[:4, :4] = -9999
+    label = fakes.pds3(tmp_path / "x.IMG", samples, image_lines=f"MISSING_CONSTANT = {constant}")
+    assert read_frame(label).missing.sum() == 16
+
+
+@pytest.mark.parametrize("bits", range(9))
+def test_a_picture_widened_by_any_power_of_two_gets_its_levels_back(bits):
+    assert gap(read_frame(fakes.ground().astype("u2") << bits).pixels, fakes.ground()) == 0

@@ -1,3 +1,4 @@
+import io
 import itertools
 
 import numpy as np
@@ -74,6 +75,9 @@ UNFIT = {
     "grey": np.full((300, 400), 2000, np.uint16),
     "gradient": np.tile(np.arange(256, dtype=np.uint8), (256, 1)),
     "noise": np.random.default_rng(0).integers(0, 256, (256, 256), np.uint8),
+    "small noise": np.random.default_rng(0).integers(0, 256, (96, 96), np.uint8),
+    "faint small noise": np.random.default_rng(0).integers(120, 128, (144, 160, 3), np.uint8),
+    "a strip of noise": np.random.default_rng(0).integers(0, 256, (100, 400), np.uint8),
     "large noise": np.random.default_rng(0).integers(0, 256, (1024, 1024), np.uint8),
     "dark current": np.random.default_rng(0).poisson(300, (512, 512)).astype(np.uint16),
     "not a number": np.full((256, 256), np.nan),
@@ -132,3 +136,9 @@ def test_limits_move_the_verdict(model, scenes):
 def test_a_wrong_limit_is_named(limits, message):
     with pytest.raises(marsight.ModelError, match=message):
         marsight.load(limits=limits)
+
+
+def test_what_is_no_image_is_not_called_a_damaged_one(model):
+    with pytest.raises(TypeError, match="give a path"):
+        next(model.analyze(io.BytesIO(b"line\nline")))
+    assert "a list is not an image" in next(model.analyze([[1, 2]])).error

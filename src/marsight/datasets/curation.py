@@ -81,7 +81,7 @@ def _look(sample: Sample) -> _Seen | Dropped:
     if reason := quality.too_small(frame.shape):
         return Dropped(sample, "tiny", reason)
     grey = to_grey(frame, (_SIDE, _SIDE))
-    if class_key(sample.label or "") != "invalid" and (reason := quality.blank(grey)):
+    if class_key(sample.label or "") != "invalid" and (reason := quality.blank(frame, grey)):
         return Dropped(sample, "blank", reason)
     if sample.sol is None and frame.identity.sol is not None:
         sample = replace(sample, columns={**sample.columns, "sol": str(frame.identity.sol)})

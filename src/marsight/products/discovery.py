@@ -52,6 +52,11 @@ def _split(name: str) -> tuple[str, str]:
     return os.path.splitext(name.lower())
 
 
+def without_suffix(file: str) -> str:
+    """Only an image's or a label's extension goes, since a name may have dots of its own."""
+    return os.path.splitext(file)[0] if _split(file)[1] in (*_PICTURE_SUFFIXES, *_LABEL_SUFFIXES) else file
+
+
 def is_raster(file: str) -> bool:
     """By its name; such a file needs no label."""
     return _split(file)[1] in _RASTER_SUFFIXES

@@ -1,6 +1,7 @@
 """The ways in which a picture marks a pixel as holding no data."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import reduce
 from typing import Any
 
@@ -19,7 +20,7 @@ def separate(stored: Samples, special: Iterable[Any]) -> tuple[Samples, Flags | 
     marks = list(np.moveaxis(np.atleast_3d(np.ma.getmaskarray(stored)), 2, 0)) if np.ma.isMaskedArray(stored) else []
     if len(bands) in (2, 4):
         marks.append(bands.pop() == 0)
-    values = {value for value in special if isinstance(value, int | float)}
+    values = set(numbers_in(list(special)))
     if stored.dtype.kind == "f":
         largest = min(_LARGEST_MEASUREMENT, float(np.finfo(stored.dtype).max))
         marks += [~(np.abs(band) < largest) for band in bands]
@@ -33,6 +34,20 @@ def separate(stored: Samples, special: Iterable[Any]) -> tuple[Samples, Flags | 
     missing = np.asarray(reduce(np.logical_or, marks)) if marks else None
     samples = bands[0] if len(bands) == 1 else np.asarray(stored)[..., :3]
     return samples, missing if missing is not None and missing.any() else None
+
+
+def numbers_in(constant: Any) -> Iterator[float]:
+    """A label may give a constant in quotes, with a unit, or once for each band."""
+    if isinstance(constant, Mapping):
+        yield from numbers_in(constant.get("value"))
+    elif isinstance(constant, list | tuple):
+        for part in constant:
+            yield from numbers_in(part)
+    elif isinstance(constant, int | float):
+        yield constant
+    elif isinstance(constant, str):
+        with suppress(ValueError):
+            yield float(constant)
 
 
 def blackened(samples: Samples, missing: Flags) -> Samples:

@@ -34,6 +34,8 @@ def read_frame(source: Source, *, min_side: int | SideNeeded | None = None, grey
     `min_side` and `grey` say how little the caller needs, which saves much time and memory.
     """
     needed = min_side if callable(min_side) else lambda _: min_side
+    if not isinstance(source, str | os.PathLike | np.ndarray | Image.Image):
+        raise ProductError(f"a {type(source).__name__} is not an image; give a path, a numpy array or a PIL image")
     try:
         if isinstance(source, np.ndarray):
             return to_frame(Raster.of(source), needed, grey)
@@ -42,6 +44,8 @@ def read_frame(source: Source, *, min_side: int | SideNeeded | None = None, grey
         return to_frame(_from_file(Path(source), needed, grey), needed, grey)
     except ProductError:
         raise
+    except Image.DecompressionBombError as error:
+        raise ProductError("the image is over the limit of pixels for its format; save it as PNG or TIFF") from error
     except MemoryError as error:
         raise ProductError("there is not enough memory to decode the image; reduce or cut it") from error
     except Exception as error:  # decoders meet damage with many kinds of exception

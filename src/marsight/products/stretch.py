@@ -5,7 +5,7 @@ import numpy as np
 from marsight.arrays import Bytes, Flags, Samples
 
 _STRIP_SAMPLES = 1 << 16
-_WIDENED_WHITES = (255, 255 << 2, 255 << 4, 4095, 255 << 8, 65535, 1)
+_WIDENED_WHITES = (255, 255 << 2, 255 << 4, 4095, 255 << 8, 65535, 1, *(255 << bits for bits in (7, 6, 5, 3, 1)))
 
 
 def probe_of(samples: Samples, missing: Flags | None, step: int) -> Samples:

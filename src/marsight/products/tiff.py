@@ -12,6 +12,7 @@ from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
 
 from marsight.arrays import Samples
 from marsight.errors import ProductError
+from marsight.products.missing import numbers_in
 from marsight.products.raster import Raster, check_size
 
 _PIXELS_AT_ONCE = 1 << 17
@@ -34,7 +35,7 @@ def read_tiff(path: Path) -> Raster:
             raise ProductError("the TIFF is a volume, or its colours are of a rare kind; save it as grey or RGB")
         mask = next((other.index for other in pages if other.is_mask and other.shape == shape), None)
         stored, shown = _Rows(path, page.index), None if mask is None else _Rows(path, mask)
-        nodata = page.nodata if "GDAL_NODATA" in page.tags else None
+        nodata = _nodata(page)
         orientation, colours = int(page.tags.valueof("Orientation", 1)), page.colormap
 
     def rows(wanted: slice) -> Samples:
@@ -53,6 +54,16 @@ def read_tiff(path: Path) -> Raster:
         return np.ma.array(picture, mask=np.broadcast_to(np.logical_or.reduce(hidden)[..., None], picture.shape))
 
     return Raster(shape, rows, orientation=orientation)
+
+
+def _nodata(page: Any) -> float | None:
+    """tifffile's own reading gives 0 for a type's largest value, for "-9999.0" and for one out of range."""
+    for value in numbers_in(page.tags.valueof("GDAL_NODATA")):
+        if page.dtype.kind == "f":
+            return value if abs(value) <= float(np.finfo(page.dtype).max) else np.nan
+        if page.dtype.kind in "iu" and value % 1 == 0 and np.iinfo(page.dtype).min <= value <= np.iinfo(page.dtype).max:
+            return int(value)
+    return None
 
 
 def _grey_or_rgb(samples: Samples, page: Any, colours: Any) -> Samples:
@@ -112,7 +123,7 @@ def _segment(page: Any, index: int) -> Samples:
         if len(content := page.parent.filehandle.read(min(size, page.parent.filehandle.size))) < size:
             raise EOFError("a strip or tile is past the file's end")
     samples, _, shape = page.decode(content, index, jpegtables=page.jpegtables, jpegheader=page.jpegheader)
-    return np.full(shape[1:], page.nodata, page.dtype) if samples is None else np.asarray(samples[0])
+    return np.full(shape[1:], _nodata(page) or 0, page.dtype) if samples is None else np.asarray(samples[0])
 
 
 def _joined(parts: list[Samples], axis: int) -> Samples:

@@ -30,7 +30,7 @@ def read_ground(parts: ModelParts, frame: Frame, grey: Bytes, outputs: Outputs) 
     logits = outputs.terrain if parts.terrain else None
     if logits is None and outputs.area is None:
         return Ground()
-    unfit = quality.too_small(frame.shape) or quality.blank(grey)
+    unfit = quality.too_small(frame.shape) or quality.blank(frame, grey)
     verdict = Verdict("unknown", unfit) if unfit else None if outputs.area is None else learned_verdict(outputs.area)
     codes = shares = None
     if parts.terrain and logits is not None:

@@ -1,6 +1,7 @@
 """A loaded model: images in, Results out."""
 
 import copy
+import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -145,7 +146,7 @@ class Model:
 
 def expand(sources: Source | Iterable[Source]) -> Iterator[Source]:
     """Each single picture of a source or of several, with folders replaced by the products below them."""
-    if isinstance(sources, bytes | bytearray):
+    if isinstance(sources, bytes | bytearray | io.IOBase):
         raise TypeError(
             "give a path, an array or a PIL image; open a file's bytes with PIL.Image.open(io.BytesIO(...))"
         )

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from marsight.arrays import Bytes
+from marsight.arrays import Bytes, Flags, Floats
+from marsight.products import Frame
 from marsight.runtime.area import Verdict
-from marsight.runtime.preprocessing import BLACK
+from marsight.runtime.preprocessing import BLACK, to_grey
 
 MIN_SIDE = 96
 """Below this a rock of 1% of the frame is under ten pixels wide."""
@@ -25,10 +26,20 @@ def if_damaged(strength: float) -> Verdict | None:
     return Verdict("report", f"Blur, noise or dust may hide hazards: the frame's damage is {strength:.2f} of 1.")
 
 
-def blank(grey: Bytes) -> str | None:
-    """Why a frame at the network's size is blank (flat, a smooth gradient or pure noise), or None."""
-    rows = grey[::8].astype(np.float32)
-    lit = rows > BLACK
+def blank(frame: Frame, grey: Bytes) -> str | None:
+    """Why a frame is blank (flat, a smooth gradient or pure noise), or None. `grey` is it at the network's size."""
+    # Enlarging makes neighbours alike, so noise is sought at the frame's own size.
+    unenlarged = min(len(grey), frame.shape[0]), min(grey.shape[1], frame.shape[1])
+    return _flat(grey) or _noise(grey if unenlarged == grey.shape else to_grey(frame, unenlarged))
+
+
+def _probe(grey: Bytes) -> tuple[Floats, Flags]:
+    rows = grey[:: 8 if grey.size >= 1 << 16 else 2].astype(np.float32)
+    return rows, rows > BLACK
+
+
+def _flat(grey: Bytes) -> str | None:
+    rows, lit = _probe(grey)
     if lit.mean() < 0.05:
         return f"The frame is blank: {1 - lit.mean():.0%} of it is black."
     steps = rows[:, 2 * _BLOCK :] - 2 * rows[:, _BLOCK:-_BLOCK] + rows[:, : -2 * _BLOCK]
@@ -36,9 +47,16 @@ def blank(grey: Bytes) -> str | None:
     detail = float(np.abs(steps[inside]).mean()) if inside.any() else 0
     if detail < 1:
         return f"The frame is blank: its detail is {detail:.1f} grey levels."
-    # Ground looks alike over a few pixels, and noise does not.
+    return None
+
+
+def _noise(grey: Bytes) -> str | None:
+    """Ground looks alike over a few pixels, and noise does not."""
+    rows, lit = _probe(grey)
     pairs = lit[:, 2:] & lit[:, :-2]
-    likeness = 1 - float(np.square((rows[:, 2:] - rows[:, :-2])[pairs]).mean() / (2 * rows[lit].var()))
+    if not (pairs.any() and (spread := rows[lit].var())):
+        return "The frame is blank but for noise: single pixels or lines are all that it shows."
+    likeness = 1 - float(np.square((rows[:, 2:] - rows[:, :-2])[pairs]).mean() / (2 * spread))
     if likeness < 0.05:
         return f"The frame is blank but for noise: nearby pixels correlate by {likeness:.2f}."
     return None
