@@ -13,6 +13,12 @@ SOIL, BEDROCK, SAND, BIG_ROCK = range(len(TERRAINS))
 NOT_TERRAIN = 255
 
 SPLITS = ("train", "val", "test")
+SPLIT_NAMES = {name: name for name in SPLITS} | {
+    "training": "train",
+    "validation": "val",
+    "valid": "val",
+    "testing": "test",
+}
 
 Area = Literal["safe", "report", "dangerous", "unknown"]
 Action = Literal["pass", "report", "send"]
@@ -23,3 +29,8 @@ def class_key(name: str) -> str:
     """Equal for names that differ only in letter case, Unicode form, a last full stop, or separators."""
     plain = re.sub("[\u200b\ufeff]", "", unicodedata.normalize("NFKC", name)).strip()
     return re.sub(r"[\s_-]+", "_", plain.removesuffix(".").casefold() or plain)
+
+
+def file_key(name: str) -> str:
+    """Equal for file names that differ only in letter case or Unicode form."""
+    return unicodedata.normalize("NFC", name).casefold()

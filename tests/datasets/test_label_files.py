@@ -54,7 +54,7 @@ def test_spellings_of_a_class_or_split_are_one(tmp_path):
 
 
 def test_a_sol_that_r_writes_as_absent_is_empty(tmp_path):
-    assert read(tmp_path, '"","file","class","sol"\n"1","a","rocks",NA\n')[0].columns == {"sol": ""}
+    assert read(tmp_path, '"","file","class","sol"\n"1","a","rocks",NA\n')[0].columns == {"column 1": "1", "sol": ""}
 
 
 @pytest.mark.parametrize(
@@ -118,3 +118,19 @@ def test_a_quotation_mark_that_is_not_closed_is_named_and_a_note_of_two_lines_is
         read_rows(tmp_path / "x.csv")
     (tmp_path / "x.csv").write_text('file,class,note\na.jpg,rocks,"big,\nround, and dark"\nb.jpg,rocks,')
     assert len(read_rows(tmp_path / "x.csv")) == 2
+
+
+@pytest.mark.parametrize("other", ["sol10/a.png", "sol11/a.png"])
+def test_a_missing_image_is_not_replaced_by_its_namesake_of_another_folder(tmp_path, other):
+    for name in (other, "sol11/b.png"):
+        fakes.save(tmp_path / name, fakes.ground())
+    file = fakes.write_csv(tmp_path / "l.csv", [("file", "class"), (other, "sand"), ("sol10/b.png", "sand")])
+    with pytest.raises(DataError, match=r'row 3: the image "sol10/b\.png" is not in'):
+        open_label_file(file)
+
+
+def test_other_columns_are_carried_as_they_were_written(tmp_path):
+    fakes.save(tmp_path / "a.png", fakes.ground())
+    read(tmp_path, "File,Class,Depth (m),,\na.png,sand,-1.5,-1+1,\n")
+    write_label_file(tmp_path / "out.csv", open_label_file(tmp_path / "labels.csv").samples)
+    assert (tmp_path / "out.csv").read_text() == "file,class,Depth (m),column 4\na.png,sand,-1.5,'-1+1\n"

@@ -82,3 +82,57 @@ def test_a_turned_image_and_its_mask_line_up(model, scenes, tmp_path, way):
     mask = result.mask if way == "as shown" else np.rot90(result.mask)
     fakes.save(tmp_path / "masks" / "x.png", mask, **{"exif": exif} if way == "with the same tag" else {})
     assert marsight.evaluate(tmp_path, model)[tmp_path.name].terrain.pixel_accuracy == 1
+
+
+def folders(root, *names):
+    for name in names:
+        fakes.save(root / name, fakes.ground())
+    return root
+
+
+def test_split_folders_take_the_names_that_label_files_take(tmp_path):
+    dataset = open_one(folders(tmp_path / "a", "Training/x/1.png", "validation/x/2.png", "testing/x/3.png"))
+    assert (dataset.classes, dataset.splits) == (["x"], ["train", "val", "test"])
+    assert open_one(folders(tmp_path / "b", "valid/1.png", "invalid/2.png")).classes == ["invalid", "valid"]
+    with pytest.raises(DataError, match="holdout lies beside a train folder"):
+        open_one(folders(tmp_path / "c", "train/x/1.png", "holdout/x/2.png"))
+
+
+def test_a_sols_folder_is_no_class(tmp_path):
+    root = folders(tmp_path / "a", "sol_1/a.png", "SOL0002/b.png", f"00003/{fakes.mastcam_name(3)}")
+    assert open_one(root, unlabelled=True).classes == []
+    assert open_one(folders(tmp_path / "b", "0/a.png", "1/b.png")).classes == ["0", "1"]
+
+
+def test_a_short_list_in_a_subfolder_does_not_pass_for_the_set_around_it(tmp_path):
+    fakes.write_csv(tmp_path / "out" / "labels.csv", [("file", "class"), ("../x/1.png", "x")])
+    assert len(open_one(folders(tmp_path, "x/1.png")).samples) == 1
+    with pytest.raises(DataError, match="images that it does not list"):
+        open_one(folders(tmp_path, "y/2.png"))
+
+
+def test_what_is_transparent_in_a_mask_is_unlabelled(tmp_path):
+    codes = fakes.terrain_mask(0)
+    codes[:9] = 255
+    layers = np.dstack([codes * (codes < 255)] * 3 + [np.uint8(255) * (codes < 255)])
+    assert (read_mask(fakes.save(tmp_path / "x.png", layers), AI4MARS) == codes).all()
+
+
+def in_colours(codes):
+    return np.uint8([(68, 1, 84), (49, 104, 142), (53, 183, 121), (253, 231, 37)])[codes]
+
+
+@pytest.mark.parametrize(
+    ("saved", "cause"),
+    [
+        (lambda codes: in_colours(3 * (codes > 1)), "is in colour"),
+        (lambda codes: codes + 1, "holds the value 4"),
+        (lambda codes: Image.fromarray(in_colours(codes)).quantize(4), "renumbered"),
+    ],
+)
+def test_masks_whose_codes_are_lost_are_not_taken_for_another_sets(tmp_path, saved, cause):
+    for number, classes in enumerate(([0, 1, 2, 3], [1, 1, 3, 3], [0, 0, 2, 3])):
+        fakes.save(tmp_path / "images" / f"1399_{number}.png", fakes.ground())
+        fakes.save(tmp_path / "masks" / f"1399_{number}.png", saved(np.tile(np.uint8(classes), (128, 32))))
+    with pytest.raises(DataError, match=cause):
+        marsight.evaluate(tmp_path)

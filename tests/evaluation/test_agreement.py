@@ -26,3 +26,17 @@ def test_one_name_in_two_folders_is_two_frames(tmp_path):
 def test_files_with_nothing_in_common_are_an_error(tmp_path):
     with pytest.raises(DataError, match="no file name in common"):
         compare_labels(labels(tmp_path / "1.csv", "a:rocks"), labels(tmp_path / "2.csv", "b:rocks"))
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        ["/mars/s1/a.jpg", "/mars/s2/a.jpg", "crate\u0300re.1.jpg"],
+        ["mars\\S1\\a", "mars\\S2\\a", "cratère.1"],
+        ["./s1/a.png", "./s2/a.png", "CRATÈRE.1.png"],
+    ],
+)
+def test_frames_are_matched_however_their_paths_are_written(tmp_path, files):
+    first = labels(tmp_path / "1.csv", "s1/a.jpg:rocks,s2/a.jpg:sand,cratère.1.jpg:sand")
+    found = compare_labels(first, labels(tmp_path / "2.csv", ",".join(f"{file}:sand" for file in files)))
+    assert (found.frames, found.disputes) == (3, [Dispute("s1/a.jpg", "rocks", "sand")])

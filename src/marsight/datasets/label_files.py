@@ -11,7 +11,7 @@ from pathlib import Path
 from marsight.errors import MOST_FAULTS, DataError, refuse
 from marsight.files import read_within
 from marsight.spreadsheet import unguard
-from marsight.vocabulary import SPLITS, class_key
+from marsight.vocabulary import SPLIT_NAMES, SPLITS, class_key
 
 _HEADINGS = {
     **dict.fromkeys(("file", "filename", "file_name", "path", "image", "image_name", "name"), "file"),
@@ -20,7 +20,7 @@ _HEADINGS = {
 # A quotation mark that is not closed takes in the rows after it, up to the next one or the file's end.
 _END = "\uffff"
 _SWALLOWED_ROW = re.compile(r"\n.*\.(jpe?g|png|tiff?|img|lbl|xml)\s*[,;\t|]", re.IGNORECASE)
-_SPLIT_NAMES = {"training": "train", "validation": "val", "valid": "val", "testing": "test"}
+_READ = ("file", "class", "split", "sol", "site", "camera")
 
 
 @dataclass(frozen=True)
@@ -59,12 +59,16 @@ def read_rows(path: Path) -> list[Row]:
     spellings: dict[str, str] = {}
     rows, faults = [], []
     for number, record in records:
-        cells = {heading: unguard(cell.strip()) for heading, cell in zip(headings, record, strict=False) if heading}
+        cells = {
+            heading or f"column {place}": unguard(cell.strip())
+            for place, (heading, cell) in enumerate(zip(headings, record, strict=False), 1)
+            if heading or cell.strip()
+        }
         file, label = cells.pop("file", "").replace("\\", "/"), cells.pop("class", "")
         if (_HEADINGS.get(class_key(file)), _HEADINGS.get(class_key(label))) == ("file", "class"):
             continue  # the header again, where two sheets were joined
         split = cells.pop("split", "").lower()
-        split = _SPLIT_NAMES.get(split, split)
+        split = SPLIT_NAMES.get(split, split)
         if any(cell.strip() for cell in record[len(headings) :]):
             faults.append((number, "it has more cells than the header; quote a name that holds the separator"))
         elif not file or (labelled and not label):
@@ -103,7 +107,7 @@ def _table(path: Path) -> tuple[list[str], list[tuple[int, list[str]]]]:
     try:
         text = read_within(path, 512, DataError).decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise DataError(f'{path} is not UTF-8 text; save it as "CSV UTF-8"') from None
+        raise DataError(f'{path} is a workbook, or is not UTF-8 text; save it as "CSV UTF-8"') from None
     for separator in ",;\t|":
         lines = io.StringIO(f"{text}\n{_END}", newline=None)
         records = enumerate(csv.reader(lines, delimiter=separator, skipinitialspace=True), 1)
@@ -131,4 +135,4 @@ def _headings(path: Path, record: list[str]) -> list[str]:
         for heading in filter(None, headings):
             if headings.count(heading) > 1:
                 raise DataError(f'{path} has two "{heading}" columns; remove or rename one')
-    return headings
+    return [key if key in _READ else unguard(cell.strip()) for key, cell in zip(headings, record, strict=True)]

@@ -3,28 +3,28 @@
 import csv
 import io
 import os
-import unicodedata
-from collections import defaultdict
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
+from marsight.datasets.finder import ImageFinder
 from marsight.datasets.label_files import known_classes, read_rows, refuse_rows
 from marsight.datasets.sample import Dataset, Sample
 from marsight.errors import DataError
 from marsight.files import check_new, staged
 from marsight.products import find_products
 from marsight.spreadsheet import guard
-from marsight.vocabulary import SPLITS, class_key
+from marsight.vocabulary import SPLIT_NAMES, SPLITS, class_key
 
 
 def open_label_file(path: Path, images: Path | None = None) -> Dataset:
     """File names are relative to `images`, by default the label file's folder."""
-    finder = _Finder(images or path.parent)
+    rows = read_rows(path)
+    finder = ImageFinder(images or path.parent, [row.file for row in rows])
     samples: dict[Path, tuple[int, Sample]] = {}
     faults = []
-    for row in read_rows(path):
+    for row in rows:
         found = finder.find(row.file)
         if len(found) != 1:
             problem = f"could be {found[0]} or {found[1]}; give its folder" if found else f"is not in {finder.folder}"
@@ -38,36 +38,6 @@ def open_label_file(path: Path, images: Path | None = None) -> Dataset:
     return Dataset(path.stem, finder.folder, tuple(sample for _, sample in samples.values()))
 
 
-class _Finder:
-    """Finds an image by its path or, failing that, by its name: in any case, folder and with or without extension."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-
-    def find(self, file: str) -> list[Path]:
-        if os.path.isfile(self.folder / file):
-            return [Path(os.path.normpath(self.folder / file))]
-        wanted = PurePosixPath(_folded(file))
-        found = self._index.get(wanted.name, [])
-        if len(found) > 1:
-            found = [
-                path for path in found if set(wanted.parts) <= {*Path(_folded(str(path))).parts, wanted.name}
-            ] or found
-        return found
-
-    @cached_property
-    def _index(self) -> dict[str, list[Path]]:
-        index = defaultdict(list)
-        for path in map(Path, find_products(self.folder)):
-            for name in {path.name, path.stem}:
-                index[_folded(name)].append(path)
-        return index
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
-
-
 def open_labelled_folder(folder: Path) -> Dataset | None:
     file = next((path for path in sorted(folder.iterdir()) if path.name.lower() == "labels.csv"), None)
     return None if file is None else Dataset(folder.resolve().name, folder, open_label_file(file).samples)
@@ -75,15 +45,27 @@ def open_labelled_folder(folder: Path) -> Dataset | None:
 
 def open_class_folders(folder: Path) -> Dataset | None:
     """`CLASS/image`, or `SPLIT/CLASS/image`."""
+    folders = {path: path.relative_to(folder).parts[:-1] for path in map(Path, find_products(folder))}
+    tops = {parts[0] for parts in folders.values() if parts}
+    has_train = any(SPLIT_NAMES.get(top.lower()) == "train" for top in tops)  # without which "valid" is a class
+    splits = {top: SPLIT_NAMES[top.lower()] for top in tops if top.lower() in (SPLIT_NAMES if has_train else SPLITS)}
     samples, spellings = [], dict[str, str]()
-    for path in map(Path, find_products(folder)):
-        parts = path.relative_to(folder).parts[:-1]
-        split = parts[0].lower() if parts and parts[0].lower() in SPLITS else None
-        parts = parts[1:] if split else parts
-        if not parts:
+    for path, parts in folders.items():
+        split = splits.get(parts[0]) if parts else None
+        below = parts[1:] if split else parts
+        if not below:
             return None
-        samples.append(Sample(path, spellings.setdefault(class_key(parts[0]), parts[0]), split=split))
-    return Dataset(folder.resolve().name, folder, tuple(samples)) if samples else None
+        samples.append(Sample(path, spellings.setdefault(class_key(below[0]), below[0]), split=split))
+    if has_train and (others := sorted(tops - splits.keys())):
+        raise DataError(f"{folder / others[0]} lies beside a train folder; name it val or test, or move it away")
+    if all(map(_in_its_sols_folder, samples)):
+        return None
+    return Dataset(folder.resolve().name, folder, tuple(samples))
+
+
+def _in_its_sols_folder(sample: Sample) -> bool:
+    found = re.fullmatch(r"(sol_?)?([0-9]{1,9})", class_key(sample.label or ""))
+    return bool(found and (found[1] or int(found[2]) == sample.identity.sol))
 
 
 def in_classes(samples: Iterable[Sample], classes: Sequence[str]) -> list[Sample]:

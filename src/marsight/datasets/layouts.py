@@ -1,5 +1,6 @@
 """Recognise what a folder holds."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -65,10 +66,23 @@ def _recognise(path: Path, name: str | None) -> list[Dataset] | None:
     if name and name in lists:
         return [five_scenes.open_list(name, path)]
     inside = [dataset for child in sorted(path.iterdir()) if child.is_dir() and (dataset := in_layout(child))]
+    if len(inside) == 1 and not inside[0].scheme:
+        _refuse_partial_list(path, inside[0])
     if inside:
         return [five_scenes.open_list(list_name, path) for list_name in lists] + inside
     dataset = open_class_folders(path)
     return [dataset] if dataset else None
+
+
+def _refuse_partial_list(folder: Path, inside: Dataset) -> None:
+    """A label file in a subfolder may list a few of the images around it, which are a set themselves."""
+    listed, own = {os.path.abspath(sample.path) for sample in inside.samples}, os.path.abspath(inside.folder)
+    around = (file for file in find_products(os.path.abspath(folder)) if not Path(file).is_relative_to(own))
+    if any(not Path(file).is_relative_to(own) for file in listed) and any(file not in listed for file in around):
+        raise DataError(
+            f"{folder} holds a label file in {inside.folder}, and images that it does not list; "
+            "give that file, or move it away"
+        )
 
 
 def in_layout(folder: Path) -> Dataset | None:

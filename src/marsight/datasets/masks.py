@@ -1,11 +1,12 @@
 """Mask files: what their values mean in each data set, and how to read them."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from marsight.arrays import Bytes, Samples
 from marsight.errors import DataError
@@ -45,14 +46,30 @@ ANY_ROCK = MaskScheme(
 
 def read_values(path: Path) -> Samples:
     """A mask's stored values, turned as its own EXIF tags say. A palette's indices count, whatever the colours."""
+    return _read(path)[0]
+
+
+def colours_of(path: Path) -> dict[tuple[int, ...], int]:
+    """For a mask that is read by its palette's indices: each colour that it shows for just one, with that index."""
+    values, colours = _read(path)
+    used = [(tuple(colours[index].tolist()), index) for index in np.flatnonzero(np.isin(range(len(colours)), values))]
+    uses = Counter(colour for colour, _ in used)
+    return {colour: int(index) for colour, index in used if uses[colour] == 1}
+
+
+def _read(path: Path) -> tuple[Samples, Bytes]:
     try:
         with Image.open(path, formats=["PNG", "TIFF", "BMP", "GIF", "PPM", "WEBP", "JPEG"]) as image:
             values = np.asarray(image)
             colours = np.array(image.getpalette() or [], np.uint8).reshape(-1, 3)
             # But a program that shrinks PNG files lists a grey mask's values as its palette, in any order.
             if len(colours) and (colours == colours[:, :1]).all() and np.isin(colours, _CODES).all():
-                values = colours[:, 0].take(values)
-            return upright(values, orientation_in(image.getexif))
+                values, colours = colours[:, 0].take(values), colours[:0]
+            return upright(values, orientation_in(image.getexif)), colours
+    except UnidentifiedImageError:
+        raise DataError(
+            f"the mask {path} cannot be read: it is no image, or has 64 bits; save it as an 8-bit PNG"
+        ) from None
     except (OSError, ValueError, SyntaxError, IndexError, Image.DecompressionBombError) as error:
         raise DataError(f"the mask {path} cannot be read: {error}") from error
 
@@ -73,9 +90,10 @@ def read_mask(path: Path, scheme: MaskScheme, frame: Frame | None = None) -> Byt
     if scheme.threshold is not None:
         values = np.atleast_3d(values)[..., 0] > scheme.threshold
     elif values.ndim == 3:
-        if values.shape[2] > 2 and (values[..., :3] != values[..., :1]).any():
+        shown = values[..., -1] > 0 if values.shape[2] in (2, 4) else np.True_
+        if values.shape[2] > 2 and ((values[..., :3] != values[..., :1]).any(axis=2) & shown).any():
             raise DataError(f"the mask {path} is in colour; save its class codes as a grey or palette PNG")
-        values = values[..., 0]
+        values = np.where(shown, values[..., 0], UNLABELLED)
     mask = np.full(values.shape, UNLABELLED, np.uint8)
     known = np.zeros(values.shape, bool)
     for value, position in scheme.values.items():

@@ -19,7 +19,7 @@ class Sample:
     mask: Path | None = None
     split: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict, compare=False)
-    """The other cells of its row in a label file, by lower-case heading."""
+    """The other cells of its row in a label file, by heading. Those that marsight reads are in lower case."""
     origin: str | None = field(default=None, compare=False)
     """Its label file and row, for messages."""
 
