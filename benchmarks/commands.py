@@ -36,7 +36,8 @@ ONCE = [
     "traverse --data {data}/ai4mars --size 64 --out {folder}/long",
     "traverse --data {data}/ai4mars --compare 200",
     "train onboard-msl --data {data}/msl-v2.1 --out {folder}/head",
-    "export {folder}/head --int8 --out {folder}/small",
+    "train ground --data {data}/msl-v2.1 --out {folder}/ground",
+    "export {folder}/ground --int8 --out {folder}/small",
 ]
 
 

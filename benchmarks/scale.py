@@ -112,6 +112,8 @@ def main():
         print(f"| | A query | Peak memory | Recall at {WANTED} |\n|---|---|---|---|")
         print(f"| Exact numpy scan | {slow:.0f} ms | {large:.0f} MiB | 1 |")
         print(f"| marsight | {fast:.0f} ms | {small:.0f} MiB | {recall:.3f} |")
+        _, fast, small = alone(ours, folders[ROWS], queries)
+        print(f"| The same queries again, from the system's file cache | {fast:.0f} ms | {small:.0f} MiB | |")
         _, fast, small = alone(ours, folders[ROWS], queries[:9], first_sol=100, last_sol=200, verdict="safe")
         print(f"| The same, among 1% of the rows | {fast:.0f} ms | {small:.0f} MiB | |\n")
         print(f"| | {' | '.join(f'{rows:,} rows' for rows in folders)} |\n|---|---|---|---|")

@@ -34,7 +34,7 @@ def stage_times(model, paths):
     for path in paths:
         frame = timed("Decode", marsight.read_frame, path, min_side=side, grey=True)
         grey = timed("Resize", to_grey, frame, input_shape(frame.shape, side))
-        timed("Blank check", quality.blank, grey)
+        timed("Blank check", quality.blank, frame, grey)
         logits = timed("Network", network.run, grey, model.threads).terrain
         codes = timed("Classes", terrain.classify, logits, settings)
         timed("Upsample", terrain.resize_codes, codes, frame.shape)
