@@ -112,9 +112,10 @@ def test_a_foreign_file_names_its_cause(tmp_path, content, cause):
         read_frame(tmp_path / "x.IMG")
 
 
-def test_a_picture_past_the_limit_is_refused_from_its_header(tmp_path):
+def test_a_picture_past_the_limit_is_refused_from_its_header(tmp_path, monkeypatch):
     path = fakes.save(tmp_path / "x.jpg", fakes.ground())
     path.write_bytes(path.read_bytes().replace(b"\x08\x00\x80\x00\x80", b"\x08\xea\x60\xea\x60", 1))
+    monkeypatch.delattr("pathlib.Path.read_bytes")
     with pytest.raises(ProductError, match="60000x60000, over the limit"):
         read_frame(path)
 

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from itertools import takewhile
+from itertools import product, takewhile
 from pathlib import Path
 from sqlite3 import Row
 
@@ -41,17 +41,14 @@ def _follow(labels: Labels, catalog: Catalog, space: str) -> None:
     taken = labels.current().keys() - loose
     candidates = _by_exposure_and_name(catalog, loose)
     # Exposures first, since a name and a likeness are weaker signs.
-    for file, old in loose.items():
-        if free := [row for row in candidates[old.exposure] if file_of(row) not in taken]:
-            row = max(free, key=lambda row: _shared_ending(file, file_of(row)))
-            moves[file], now[file_of(row)] = file_of(row), _picture(catalog, row, space)
-            taken.add(file_of(row))
-    for file, old in ((file, old) for file, old in loose.items() if file not in moves):
-        namesakes = (row for row in candidates[os.path.basename(file)] if file_of(row) not in taken)
-        for row in sorted(namesakes, key=lambda row: -_shared_ending(file, file_of(row))):
-            if _alike(old, new := _picture(catalog, row, space), in_place=file_of(row) == file):
-                moves[file], now[file_of(row)] = file_of(row), new
-                taken.add(file_of(row))
+    for by_name, (file, old) in product((False, True), loose.items()):
+        found = [] if file in moves else candidates[os.path.basename(file) if by_name else old.exposure]
+        free = (row for row in found if file_of(row) not in taken)
+        for row in sorted(free, key=lambda row: -_shared_ending(file, file_of(row))):
+            there, new = file_of(row), _picture(catalog, row, space)
+            if not by_name or _alike(old, new, in_place=there == file):
+                moves[file], now[there] = there, new
+                taken.add(there)
                 break
     replaced = {file for file in loose if rows[file] and file not in moves}
     labels.settle(moves, now, replaced)

@@ -1,6 +1,7 @@
 """JPEG. Pillow would pass over damage within the picture, show what follows it garbled, and refuse a large panorama."""
 
 import io
+import mmap
 import re
 import struct
 from pathlib import Path
@@ -21,10 +22,11 @@ _SCAN, _NOTES, _EXIF = b"\xda", b"\xff\xe0", b"Exif\0\0"
 
 
 def read_jpeg(path: Path, needed: SideNeeded, grey: bool) -> Raster:
-    content = path.read_bytes()
-    segments, scan = _header(content)
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as unread:
+        segments, scan = _header(unread)
     height, width, bands = struct.unpack_from(">HHB", next(filter(_FRAME.match, segments), b""), 5)
     check_size(height, width)
+    content = path.read_bytes()
     shape, min_side = (height, width), needed((height, width))
     may_be_mosaic = bands == 1 and height * width <= LARGEST_MOSAIC  # whose colour only a full decoding keeps
     most = min(shape) // min_side if min_side and (grey or not may_be_mosaic) else 1
@@ -44,7 +46,7 @@ def read_jpeg(path: Path, needed: SideNeeded, grey: bool) -> Raster:
     return Raster.of(samples, orientation=orientation, full_shape=shape, colour_dropped=dropped)
 
 
-def _header(content: bytes) -> tuple[list[bytes], int]:
+def _header(content: mmap.mmap) -> tuple[list[bytes], int]:
     """Its segments without any padding between them, and where the picture's data starts."""
     segments, at = list[bytes](), 2
     while found := _SEGMENT.search(content, at):
